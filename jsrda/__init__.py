@@ -1,0 +1,1 @@
+"""Cross-view and thermal action recognition, from video to accuracy tables."""
