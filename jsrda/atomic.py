@@ -1,0 +1,23 @@
+"""Writing a file so that readers see the old version or the new one, never half of it."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a temporary sibling of `path`, which replaces `path` if the block succeeds.
+
+    The sibling keeps the suffix, for writers that choose a format by it. The caller creates the
+    file, so it gets the usual permissions.
+    """
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.stem}.{secrets.token_hex(4)}.partial{path.suffix}")
+    try:
+        yield partial
+        os.replace(partial, path)
+    finally:
+        partial.unlink(missing_ok=True)
