@@ -1,0 +1,136 @@
+"""Which files and folders are clips, and in what order. Imports no numerical library."""
+
+import os
+import re
+import struct
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from jsrda.errors import InputError
+
+VIDEO_SUFFIXES = frozenset(
+    {".avi", ".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".gif", ".wmv", ".flv", ".mpg", ".mpeg", ".mts", ".m2ts"}
+)
+TIFF_SUFFIXES = frozenset({".tif", ".tiff"})
+FRAME_SUFFIXES = TIFF_SUFFIXES | {".jpg", ".jpeg", ".png", ".bmp", ".pgm", ".ppm", ".npy"}
+
+_JUNK = frozenset({"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin", "lost+found"})
+_NUMBER = re.compile(r"([0-9]+)")
+
+
+def is_junk(name: str) -> bool:
+    """Whether a file or folder name is hidden, or one that operating systems and archivers leave behind."""
+    return name.startswith(".") or name.lower() in _JUNK
+
+
+def natural_key(name: str) -> tuple[tuple[str | int, ...], str]:
+    """A sort key that ignores case and puts `frame2` before `frame10`."""
+    parts = _NUMBER.split(name.casefold())
+    return tuple(int(part) if index % 2 else part for index, part in enumerate(parts)), name
+
+
+def is_clip(path: Path | str) -> bool:
+    """Whether a path is a video file, a stack of frames in one file, or a folder of numbered frames."""
+    path = Path(path)
+    return _holds_frames(_entries(path)) if path.is_dir() else _is_clip_file(path)
+
+
+def find_clips(folder: Path | str) -> list[Path]:
+    """The clips at or under a folder, in natural order. Links are followed, except back up the tree."""
+    return list(_walk(Path(folder), frozenset()))
+
+
+def frame_files(folder: Path) -> list[Path]:
+    """The frames of a frame folder, in order."""
+    frames = _numbered_frames(_entries(folder))
+    # NUMA keeps depth maps and their visualisations beside the colour frames.
+    frames = [frame for frame in frames if frame.stem.lower().endswith("_rgb")] or frames
+    if not frames:
+        raise InputError(f"{folder}: the folder holds no numbered frames")
+    patterns = [_NUMBER.sub("#", frame.name.lower()).replace(".jpeg", ".jpg") for frame in frames]
+    counts = Counter(patterns).most_common()
+    # Names that end in a hash have almost as many patterns as frames; interleaved series have a few.
+    if 1 < len(counts) <= len(frames) // 2:
+        first, second = (frames[patterns.index(pattern)].name for pattern, _ in counts[:2])
+        raise InputError(f"{folder}: the folder mixes two series of frames, such as {first} and {second}")
+    return frames
+
+
+def tiff_pages(path: Path) -> Iterator[int]:
+    """The offset of each page of a TIFF or BigTIFF file."""
+    with path.open("rb") as file:
+        head = file.read(4)
+        if head not in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"):
+            raise InputError(f"{path}: not a TIFF file")
+        order = "<" if head.startswith(b"II") else ">"
+        count, offset, entry_size = ("Q", "Q", 20) if b"+" in head else ("H", "I", 12)
+
+        def number(kind: str, position: int) -> int:
+            size = struct.calcsize(kind)
+            if position + size > os.fstat(file.fileno()).st_size:
+                raise InputError(f"{path}: the file is truncated")
+            file.seek(position)
+            return int(struct.unpack(order + kind, file.read(size))[0])
+
+        seen = set()
+        page = number(offset, struct.calcsize(offset))
+        while page:
+            if page in seen:
+                raise InputError(f"{path}: the file is corrupt (its pages form a loop)")
+            seen.add(page)
+            yield page
+            page = number(offset, page + struct.calcsize(count) + entry_size * number(count, page))
+
+
+def _is_stack(path: Path) -> bool:
+    """Whether a .npy or TIFF file holds many frames. An unreadable one is reported when it is decoded."""
+    try:
+        if path.suffix.lower() in TIFF_SUFFIXES:
+            return len(list(islice(tiff_pages(path), 3))) == 3  # a second page may be a thumbnail
+        with path.open("rb") as file:
+            shape = re.search(rb"'shape': \(([^)]*)\)", file.read(256))
+    except (OSError, InputError):
+        return False
+    sides = re.findall(rb"[0-9]+", shape[1]) if shape else []
+    return len(sides) == 4 or (len(sides) == 3 and int(sides[2]) > 4)
+
+
+def _is_clip_file(path: Path) -> bool:
+    suffix = path.suffix.lower()
+    if is_junk(path.name):
+        return False
+    return suffix in VIDEO_SUFFIXES or (suffix in (*TIFF_SUFFIXES, ".npy") and path.is_file() and _is_stack(path))
+
+
+def _entries(folder: Path) -> list[Path]:
+    try:
+        entries = [entry for entry in folder.iterdir() if not is_junk(entry.name)]
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror}") from None
+    return sorted(entries, key=lambda entry: (natural_key(entry.stem), entry.suffix))
+
+
+def _numbered_frames(entries: list[Path]) -> list[Path]:
+    return [entry for entry in entries if entry.suffix.lower() in FRAME_SUFFIXES and _NUMBER.search(entry.stem)]
+
+
+def _holds_frames(entries: list[Path]) -> bool:
+    """Videos with a few thumbnails each are not a frame folder; frames with a preview video or two are."""
+    frames = _numbered_frames(entries)
+    videos = sum(entry.suffix.lower() in VIDEO_SUFFIXES for entry in entries)
+    return len(frames) > max(1, 8 * videos) and not any(map(_is_clip_file, frames[:3]))
+
+
+def _walk(path: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
+    if not path.is_dir():
+        if _is_clip_file(path):
+            yield path
+    elif (real := path.resolve()) not in ancestors:
+        entries = _entries(path)
+        if _holds_frames(entries):
+            yield path
+        else:
+            for entry in entries:
+                yield from _walk(entry, ancestors | {real})
