@@ -1,0 +1,170 @@
+"""Recognise a container and check that its structure is whole.
+
+FFmpeg's demuxers skip what they cannot parse and end quietly where the bytes end, and durations in headers are too
+unreliable to tell. But every container is a chain of blocks with stated lengths, and damage breaks that chain.
+"""
+
+import os
+import re
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import BinaryIO, Literal
+
+from jsrda.errors import InputError
+
+
+class _Bytes:
+    """Random access to a file, in which reading past the end means that it was cut short."""
+
+    def __init__(self, path: Path, file: BinaryIO) -> None:
+        self._path, self._file = path, file
+        self.size = os.fstat(file.fileno()).st_size
+
+    def require(self, end: int) -> None:
+        if end > self.size:
+            raise InputError(f"{self._path}: the file is truncated ({self.size:,} bytes of at least {end:,})")
+
+    def expect(self, sound: object, position: int) -> None:
+        if not sound:
+            raise InputError(f"{self._path}: the file is corrupt or unfinished at byte {position:,}")
+
+    def read(self, position: int, length: int) -> bytes:
+        self.require(position + length)
+        self._file.seek(position)
+        return self._file.read(length)
+
+    def number(self, position: int, length: int, order: Literal["big", "little"] = "big") -> int:
+        return int.from_bytes(self.read(position, length), order)
+
+
+_is_tag = re.compile(rb"[ -~]{4}").fullmatch
+
+
+def _avi(data: _Bytes) -> None:
+    position = 0
+    while position < data.size and b"RIFF".startswith(data.read(position, min(4, data.size - position))):
+        length = data.number(position + 4, 4, "little")
+        data.expect(4 < length < 0xFFFFFFFF, position + 4)  # a recorder fills in the length last
+        # Some writers count the 8-byte header in the length.
+        end = data.size if length == data.size else position + 8 + length
+        data.require(end)
+        position += 12
+        while position + 8 <= end:
+            tag, length = data.read(position, 4), data.number(position + 4, 4, "little")
+            data.expect(_is_tag(tag) and position + 8 + length <= end, position)
+            position += 12 if tag == b"LIST" else 8 + length + length % 2
+        position = end + end % 2
+
+
+def _mp4(data: _Bytes) -> None:
+    position, tag, seen = 0, b"", set()
+    while position < data.size:
+        whole = {b"moov", b"mdat"} <= seen and b"moof" not in seen
+        if whole and (position + 8 > data.size or data.read(position + 4, 4) not in (b"mdat", b"moof", b"free")):
+            return  # phones append data of their own
+        length, tag = data.number(position, 4), data.read(position + 4, 4)
+        length = data.number(position + 8, 8) if length == 1 else length or data.size - position
+        data.expect(_is_tag(tag) and length >= 8, position)
+        position += length
+        data.require(position)
+        seen.add(tag)
+    data.expect({b"moov", b"mdat"} <= seen and tag != b"moof", position)
+
+
+_SEGMENT, _CLUSTER, _CHECKSUM = 0x18538067, 0x1F43B675, 0xBF
+
+
+def _matroska(data: _Bytes) -> None:
+    position, end = 0, data.size
+    while position < end:
+        tag_length = 9 - data.number(position, 1).bit_length()
+        size_length = 9 - data.number(position + tag_length, 1).bit_length() if tag_length <= 4 else 9
+        data.expect(size_length <= 8, position)
+        tag, unknown = data.number(position, tag_length), (1 << 7 * size_length) - 1
+        length = data.number(position + tag_length, size_length) & unknown
+        position += tag_length + size_length
+        if length != unknown:  # a live recording leaves the lengths of the segment and its clusters open
+            data.require(position + length)
+            if tag == _SEGMENT:
+                end = position + length
+            elif tag == _CLUSTER and length > 6 and data.number(position, 1) == _CHECKSUM:
+                checksum = zlib.crc32(data.read(position + 6, length - 6))
+                data.expect(checksum == data.number(position + 2, 4, "little"), position)
+        if tag not in (_SEGMENT, _CLUSTER):
+            position += length
+
+
+def _gif(data: _Bytes) -> None:
+    def palette_size(flags: int) -> int:
+        return 6 << (flags & 7) if flags & 0x80 else 0
+
+    position = 13 + palette_size(data.number(10, 1))
+    while (kind := data.read(position, 1)) != b";":
+        data.expect(kind in b"!,", position)
+        position += 2 if kind == b"!" else 11 + palette_size(data.number(position + 9, 1))
+        while length := data.number(position, 1):
+            position += 1 + length
+        position += 1
+
+
+def _asf(data: _Bytes) -> None:
+    header = data.number(16, 8, "little")
+    data.require(header + data.number(header + 16, 8, "little"))
+
+
+def _flv(data: _Bytes) -> None:
+    position = data.number(5, 4) + 4
+    while position < data.size:
+        data.expect(data.number(position, 1) in (8, 9, 18), position)  # audio, video, metadata
+        position += 15 + data.number(position + 1, 3)
+    data.require(position)
+
+
+def _program_stream(data: _Bytes) -> None:
+    position = 0
+    while position < data.size:
+        if position + 4 <= data.size and data.number(position, 4) == 0:  # Video CDs pad with 20 zeros
+            data.expect(position + 20 >= data.size or data.number(position + 20, 4), position)
+            position += 4
+            continue
+        data.expect(data.number(position, 3) == 1, position)
+        kind = data.number(position + 3, 1)
+        if kind == 0xBA:  # a pack header, of MPEG-2 or MPEG-1
+            position += 14 + data.number(position + 13, 1) % 8 if data.number(position + 4, 1) & 0x40 else 12
+        else:
+            position += 4 if kind == 0xB9 else 6 + data.number(position + 4, 2)
+    data.require(position)
+
+
+def _transport_stream(data: _Bytes) -> None:
+    offset = 0 if data.read(0, 189)[::188] == b"GG" else 4  # camcorders put a timestamp before each packet
+    packet = 188 + offset
+    data.require(-(-data.size // packet) * packet)
+    for position in range(0, data.size, 4096 * packet):
+        marks = data.read(position, min(4096 * packet, data.size - position))[offset::packet]
+        data.expect(not marks.strip(b"G"), position)
+
+
+_CONTAINERS: dict[str, tuple[bytes, Callable[[_Bytes], None]]] = {
+    "avi": (rb"RIFF....AVI", _avi),
+    "mov": (rb"....(ftyp|moov|mdat|wide|free|skip|pnot)", _mp4),
+    "matroska": (rb"\x1a\x45\xdf\xa3", _matroska),
+    "gif": (rb"GIF8[79]a", _gif),
+    "asf": (rb"\x30\x26\xb2\x75", _asf),
+    "flv": (rb"FLV\x01", _flv),
+    "mpeg": (rb"\x00\x00\x01\xba", _program_stream),
+    "mpegts": (rb"G.{187}G|....G.{191}G", _transport_stream),
+}
+DEMUXERS = tuple(_CONTAINERS)
+
+
+def check_container(path: Path) -> str:
+    """The name of FFmpeg's demuxer for a file, judged by content. Refuses other and damaged files."""
+    with path.open("rb") as file:
+        head = file.read(256)
+        for demuxer, (signature, check) in _CONTAINERS.items():
+            if re.match(signature, head, re.DOTALL):
+                check(_Bytes(path, file))
+                return demuxer
+    raise InputError(f"{path}: not a video file (AVI, MP4, MOV, MKV, WebM, GIF, WMV, FLV or MPEG)")

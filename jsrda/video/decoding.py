@@ -1,0 +1,52 @@
+"""FFmpeg's decoders, set to stop at damage, and their frames as upright arrays."""
+
+import av
+import numpy as np
+from av.sidedata.sidedata import SideDataContainer, Type
+from av.video.reformatter import Interpolation, VideoReformatter
+
+from jsrda.video.source import MAX_PIXELS
+
+# By default a decoder hides damage by patching the picture from its neighbours.
+DECODER_OPTIONS = {"err_detect": "crccheck+explode", "max_pixels": str(2 * MAX_PIXELS)}
+
+
+class Converter:
+    """Converts frames to arrays of the first frame's size, depth and orientation, with one reused scaler."""
+
+    def __init__(self, first: av.VideoFrame) -> None:
+        self._scaler = VideoReformatter()
+        self._width, self._height = first.width, first.height
+        self._format = _array_format(first.format)
+        self._transpose, self._row_step, self._column_step = _orientation(first)
+
+    def __call__(self, frame: av.VideoFrame) -> np.ndarray:
+        picture = self._scaler.reformat(
+            frame, self._width, self._height, self._format, interpolation=Interpolation.BICUBIC, threads=1
+        ).to_ndarray()
+        if self._transpose:
+            picture = picture.swapaxes(0, 1)
+        return picture[:: self._row_step, :: self._column_step]
+
+
+def _array_format(stored: av.VideoFormat) -> str:
+    """Sensor data keeps its depth. Colour of 10 or 12 bits is already graded for display, so it does not."""
+    bits = stored.components[0].bits
+    if stored.name.startswith(("gray", "ya")):
+        return "gray" if bits <= 8 else "gray16le" if bits <= 16 else "grayf32le"
+    if bits >= 16:
+        return "bgr48le" if stored.is_rgb else "gray16le"
+    return "bgr24"
+
+
+def _orientation(frame: av.VideoFrame) -> tuple[bool, int, int]:
+    """Whether to transpose, then the row and column steps, from the display matrix (which also carries EXIF's)."""
+    # `frame.side_data` would tie the frame into a reference cycle, which only the garbage collector frees.
+    matrix = SideDataContainer(frame).get(Type.DISPLAYMATRIX)
+    if matrix is None:
+        return False, 1, 1
+    # A stored pixel (x, y) is shown at (a x + c y, b x + d y).
+    a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+    transpose = abs(b) > abs(a)
+    down, right = (b, c) if transpose else (d, a)
+    return transpose, -1 if down < 0 else 1, -1 if right < 0 else 1

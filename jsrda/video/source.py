@@ -1,0 +1,65 @@
+"""What every kind of footage provides, and the checks that they share."""
+
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Protocol
+
+import av
+import cv2
+import numpy as np
+
+from jsrda.errors import InputError
+
+DEFAULT_FPS = 25.0  # for footage that states no rate
+MAX_SIDE = 8192
+MAX_PIXELS = 8192 * 4608  # 8K video
+
+
+class Source(Protocol):
+    """Footage as stored."""
+
+    fps: float
+
+    def count(self) -> int:
+        """The number of frames."""
+
+    def pictures(self, start: int, end: int | None) -> Iterator[np.ndarray]:
+        """Upright pictures of one size, (H, W) or BGR (H, W, 3), from `start` to `end` inclusive."""
+
+
+def check_size(path: Path, width: int, height: int) -> None:
+    if max(width, height) > MAX_SIDE or width * height > MAX_PIXELS:
+        limit = f"{MAX_SIDE} pixels a side and {MAX_PIXELS / 1e6:.0f} megapixels"
+        raise InputError(f"{path}: frames of {width}×{height} are over the limit of {limit}")
+
+
+def check_range(path: Path, start: int, end: int | None, count: int) -> None:
+    if count == 0:
+        raise InputError(f"{path}: it holds no frames")
+    last = start if end is None else end
+    if last >= count:
+        raise InputError(f"{path}: frame {last} is past the end (the frames are 0 to {count - 1})")
+
+
+def check_file(path: Path) -> None:
+    """Refuse what is empty, and pipes and devices, whose reading may never end."""
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise InputError(f"{path}: not a regular file")
+    if status.st_size == 0:
+        raise InputError(f"{path}: the file is empty")
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn the errors of the file system and the decoders into one line that names the file."""
+    try:
+        yield
+    except av.FFmpegError as error:
+        raise InputError(f"{path}: the file is corrupt or cannot be decoded ({error.strerror})") from None
+    except cv2.error as error:
+        raise InputError(f"{path}: the file is corrupt or cannot be decoded ({error.err})") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None

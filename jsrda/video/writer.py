@@ -1,0 +1,78 @@
+"""Writing video files."""
+
+import uuid
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from itertools import chain
+from pathlib import Path
+
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from jsrda.errors import InputError
+
+_H264 = {"crf": "18", "preset": "veryfast"}
+# Suffix: container, codec, options. MPEG-4 part 2 is the quickest both to write and to read.
+_FORMATS = {
+    ".avi": ("avi", "mpeg4", {"qmin": "3", "qmax": "3", "g": "250"}),
+    ".mp4": ("mp4", "libx264", _H264),
+    ".mov": ("mov", "libx264", _H264),
+    ".mkv": ("matroska", "libx264", _H264),
+    ".webm": ("webm", "libvpx-vp9", {"crf": "20", "b": "0", "deadline": "realtime", "cpu-used": "6"}),
+    ".gif": ("gif", "gif", {}),
+}
+
+
+def write_video(path: Path | str, frames: Iterable[np.ndarray], fps: float = 25) -> None:
+    """Encode uint8 frames, grey (H, W) or RGB (H, W, 3), as the suffix says. The file appears whole or not at all."""
+    path = Path(path)
+    if path.suffix.lower() not in _FORMATS:
+        raise InputError(f"{path}: a video's name must end in one of {', '.join(_FORMATS)}")
+    if not 0.01 <= fps <= 1000:
+        raise InputError(f"{path}: the frame rate must be from 0.01 to 1000, not {fps}")
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            _encode(partial, path.suffix.lower(), _checked(path, frames), fps)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except (OSError, av.FFmpegError) as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror})") from None
+
+
+def _checked(path: Path, frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+    shape = None
+    for frame in frames:
+        shape = shape or frame.shape
+        if frame.dtype != np.uint8 or frame.shape != shape or frame.ndim < 2 or shape[2:] not in ((), (3,)):
+            raise InputError(f"{path}: frames must be uint8 grey or RGB of one size, not {frame.dtype} {frame.shape}")
+        yield np.ascontiguousarray(frame)
+    if shape is None:
+        raise InputError(f"{path}: there are no frames to write")
+
+
+def _encode(path: Path, suffix: str, frames: Iterator[np.ndarray], fps: float) -> None:
+    muxer, codec, options = _FORMATS[suffix]
+    first = next(frames)
+    height, width = first.shape[:2]
+    given = "gray" if first.ndim == 2 else "rgb24"
+    if codec == "gif":
+        stored = "gray" if first.ndim == 2 else "rgb8"
+    else:  # H.264 cannot halve the chroma of an odd size
+        stored = "yuv444p" if codec == "libx264" and (width % 2 or height % 2) else "yuv420p"
+    # "bitexact" leaves out random identifiers and version strings.
+    with av.open(f"file:{path.absolute()}", "w", format=muxer, container_options={"fflags": "+bitexact"}) as container:
+        rate = Fraction(fps).limit_denominator(1001 if fps < 65 else 65)  # MPEG-4 keeps the numerator in 16 bits
+        stream = container.add_stream(codec, rate, options={**options, "flags": "+bitexact"})
+        assert isinstance(stream, av.VideoStream)
+        stream.width, stream.height, stream.pix_fmt = width, height, stored
+        stream.codec_context.thread_count = 1
+        scaler = VideoReformatter()
+        for position, array in enumerate(chain([first], frames)):
+            frame = scaler.reformat(av.VideoFrame.from_numpy_buffer(array, given), format=stored, threads=1)
+            frame.pts = position
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode(None))
