@@ -1,0 +1,68 @@
+"""Clips in a tree of folders, described by a path pattern. By default, a folder per class."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from jsrda.datasets.clips import Clip
+from jsrda.datasets.listing import ONE_VIEW, Listing, merge_letter_case, tidy, without_suffix
+from jsrda.datasets.patterns import PathPattern
+from jsrda.datasets.takes import identify_takes
+from jsrda.filenames import find_clips, is_junk
+
+FOLDER_PER_CLASS = "{label}/**/{take}"
+
+
+def read_folders(root: Path, pattern: str = FOLDER_PER_CLASS) -> Listing:
+    rule = PathPattern(pattern)
+    paths = [path for path in find_clips(root) if path != root]
+    # An archive often unpacks into one more folder: start where the pattern explains the most.
+    listing = max((_match(top, paths, rule) for top in wrappers(root, paths)), key=_explained)
+    merge_letter_case(listing)
+    # Under {label}/{take}/{view} the folders themselves say that takes are counted within a label.
+    nested = "take" in rule.fields and "view" in rule.fields[rule.fields.index("take") :]
+    identify_takes(listing, root, within=rule.fields[: rule.fields.index("take")] if nested else ())
+    return listing
+
+
+def wrappers(root: Path, paths: Sequence[Path]) -> list[Path]:
+    """The root, and then each deeper folder that still holds all the clips."""
+    tops = [root]
+    while len(names := {path.relative_to(tops[-1]).parts[0] for path in paths}) == 1:
+        deeper = tops[-1] / names.pop()
+        if deeper in paths:
+            break
+        tops.append(deeper)
+    return tops
+
+
+def folder_named(root: Path, word: str) -> Path:
+    """The root's one sub-folder with `word` in its name, where the root holds other datasets too; else the root."""
+    named = [path for path in root.iterdir() if word in path.name.lower() and path.is_dir() and not is_junk(path.name)]
+    return named[0] if len(named) == 1 else root
+
+
+def _explained(listing: Listing) -> tuple[int, bool]:
+    return len(listing.clips), len({clip.label for clip in listing.clips} - {None}) > 1
+
+
+def _match(top: Path, paths: Sequence[Path], rule: PathPattern) -> Listing:
+    listing = Listing()
+    unmatched, ambiguous = [], []
+    for path in paths:
+        relative = path.relative_to(top)
+        name = relative.as_posix()
+        names_suffix = relative.suffix and rule.text.lower().endswith((relative.suffix.lower(), ".*"))
+        text = name if names_suffix else without_suffix(relative)
+        if (found := rule.match(text)) is None:
+            unmatched.append(path)
+            continue
+        label, view, take, actor = (tidy(found.get(field)) for field in ("label", "view", "take", "actor"))
+        if rule.is_ambiguous(text):
+            ambiguous.append(f"{name} as {' '.join(f'{field}={value}' for field, value in found.items())}")
+        if "take" not in rule.fields and not rule.has_wildcards:  # the other fields are all that names a take
+            take = "/".join(filter(None, (actor, label))).casefold()
+        # Without views nothing pairs up, and clips that share a file name are still different takes.
+        listing.clips.append(Clip(name, path, label, view or ONE_VIEW, take if take and view else "", actor))
+    listing.note_unmatched(f"the pattern {rule.text}", unmatched, top)
+    listing.note("Paths that fit the pattern in more than one way", ambiguous)
+    return listing

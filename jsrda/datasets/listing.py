@@ -1,0 +1,69 @@
+"""What a reader returns, and the small tools that readers share."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from jsrda.datasets.clips import Clip
+from jsrda.filenames import FRAME_SUFFIXES, VIDEO_SUFFIXES
+
+ONE_VIEW = "all"  # the view of clips that name none
+
+
+@dataclass
+class Listing:
+    """Every clip that a layout found, before any selection."""
+
+    clips: list[Clip] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    features: np.ndarray | None = None
+
+    def note(self, what: str, names: Sequence[object]) -> None:
+        """Record that `what` holds for some files or rows, if there are any."""
+        if names:
+            self.notes.append(f"{what}: {len(names)} ({examples(names)})")
+
+    def note_unmatched(self, rule: str, paths: Sequence[Path], root: Path) -> None:
+        self.note(f"Left out, as they do not fit {rule}", [path.relative_to(root).as_posix() for path in paths])
+
+
+def examples(names: Sequence[object], most: int = 3) -> str:
+    return ", ".join(map(str, names[:most])) + (", ..." if len(names) > most else "")
+
+
+def without_suffix(path: Path) -> str:
+    """The POSIX form of a clip's path without its file suffix. A frame folder keeps any dot in its name."""
+    return (path.with_suffix("") if path.suffix.lower() in VIDEO_SUFFIXES | FRAME_SUFFIXES else path).as_posix()
+
+
+def tidy(text: str | None) -> str | None:
+    """A name without stray spaces, in one Unicode form, and `3.0` as `3`; None if it is empty."""
+    text = " ".join(unicodedata.normalize("NFC", text or "").split())
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", text) or None
+
+
+def spelled_as(name: str, known: Iterable[str]) -> str:
+    """The known name that differs from `name` only in letter case and punctuation, else `name`."""
+    letters = re.sub(r"[\W_]", "", name).casefold()
+    return next((other for other in known if other.replace("-", "").casefold() == letters), name)
+
+
+def merge_letter_case(listing: Listing) -> None:
+    """Give labels, views and actors that differ only in letter case their commonest spelling."""
+    for column in ("label", "view", "actor"):
+        counts = Counter(name for clip in listing.clips if (name := getattr(clip, column)) is not None)
+        usual: dict[str, str] = {}
+        for name, _ in counts.most_common():
+            usual.setdefault(name.casefold(), name)
+        changes: dict[str, Any] = {name: usual[name.casefold()] for name in counts if usual[name.casefold()] != name}
+        listing.note(f"Spellings of a {column} merged", [f"{old} as {new}" for old, new in changes.items()])
+        listing.clips = [
+            replace(clip, **{column: changes[name]}) if (name := getattr(clip, column)) in changes else clip
+            for clip in listing.clips
+        ]
