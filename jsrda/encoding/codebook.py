@@ -1,0 +1,61 @@
+"""k-means by Hartigan's method: move one sample at a time, wherever that lowers the distortion.
+
+Lloyd's method compares a sample with a mean that the sample itself has pulled closer. With a few dozen samples per
+word in hundreds of dimensions, that holds most samples where they began.
+"""
+
+import numpy as np
+from numba import njit
+
+from jsrda.encoding.search import index_words, nearest_words, padded, squared_distance
+
+# The words that a sample may move to, until the next search.
+SHORTLIST = 6
+
+
+def fit_codebook(samples: np.ndarray, words: int, iterations: int, random: np.random.Generator) -> np.ndarray:
+    """(words, d) float32 means of the (m, d) samples, from random initial words; never more words than samples."""
+    width = samples.shape[1]
+    rows = padded(samples)
+    means = padded(rows[random.choice(len(rows), min(words, len(rows)), replace=False)])
+    members = np.full(len(rows), -1, np.int32)
+    sizes = np.zeros(len(means), np.int32)
+    for iteration in range(iterations):
+        if iteration & (iteration + 1) == 0:  # 0, 1, 3, 7, …: the words move less and less
+            shortlists, _ = nearest_words(index_words(means[:, :width]), rows, min(SHORTLIST, len(means)), exact=False)
+        _move_samples(rows, shortlists, means, sizes, members)
+    return means[:, :width].copy()
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _move_samples(
+    rows: np.ndarray, shortlists: np.ndarray, means: np.ndarray, sizes: np.ndarray, members: np.ndarray
+) -> None:
+    """One pass. Leaving a word of n samples saves n/(n − 1)·d² of distortion, and joining one costs n/(n + 1)·d²."""
+    for row in range(len(rows)):
+        old = members[row]
+        new = shortlists[row, 0]
+        if old >= 0:
+            if sizes[old] == 1:
+                continue
+            new, least = old, sizes[old] / (sizes[old] - 1) * squared_distance(rows, row, means, old)
+            for place in range(shortlists.shape[1]):
+                word = shortlists[row, place]
+                if word != old:
+                    cost = sizes[word] / (sizes[word] + 1) * squared_distance(rows, row, means, word)
+                    if cost < least:
+                        new, least = word, cost
+            if new == old:
+                continue
+            _shift(rows, row, means, sizes, old, -1)
+        _shift(rows, row, means, sizes, new, 1)
+        members[row] = new
+
+
+@njit(inline="always")
+def _shift(rows: np.ndarray, row: int, means: np.ndarray, sizes: np.ndarray, word: int, change: int) -> None:
+    """Add a sample to a word's running mean, or take it out."""
+    sizes[word] += change
+    share = np.float32(change / sizes[word])
+    for column in range(rows.shape[1]):
+        means[word, column] += share * (rows[row, column] - means[word, column])

@@ -1,0 +1,86 @@
+"""Gaussian mixtures with diagonal covariances: fitting by EM, and the gradients that make a Fisher vector."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+# No variance falls below this share of the samples' mean variance, so no Gaussian collapses onto duplicates.
+VARIANCE_FLOOR = 1e-3
+# Posteriors below e⁻⁴⁰ are raised to it: they count for nothing either way, and subnormal numbers are slow.
+LEAST_LOG_POSTERIOR = -40
+# Early EM steps move the Gaussians far more than the noise of a sample of this size per Gaussian does.
+EARLY_SAMPLES_PER_GAUSSIAN = 200
+CHUNK_ROWS = 512
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    """Weights (g,), means (g, d) and variances (g, d). Sums run in float32, so descriptors should be centred."""
+
+    weights: np.ndarray
+    means: np.ndarray
+    variances: np.ndarray
+
+    def statistics(self, descriptors: np.ndarray) -> np.ndarray:
+        """Σₜ γₜₖ·[1, xₜ, xₜ²], (g, 1 + 2d), where γ are the posteriors of the (n, d) descriptors. They add up."""
+        total = np.zeros(self._coefficients.shape)
+        for start in range(0, len(descriptors), CHUNK_ROWS):
+            powers = _powers(descriptors[start : start + CHUNK_ROWS])
+            posteriors = self._coefficients @ powers
+            posteriors -= posteriors.max(axis=0)
+            np.exp(np.maximum(posteriors, LEAST_LOG_POSTERIOR, out=posteriors), out=posteriors)
+            posteriors /= posteriors.sum(axis=0)
+            total += posteriors @ powers.T
+        return total
+
+    def gradients(self, statistics: np.ndarray) -> np.ndarray:
+        """(2, g, d): Σₜ γₜₖ·z/√wₖ for the means and Σₜ γₜₖ·(z² − 1)/√(2wₖ) for the variances, z = (xₜ − μₖ)/σₖ."""
+        counts, sums, squares = _split(statistics)
+        of_means = (sums - counts * self.means) / np.sqrt(self.variances)
+        of_variances = (squares - 2 * self.means * sums + counts * self.means**2) / self.variances - counts
+        return np.stack([of_means, of_variances / np.sqrt(2)]) / np.sqrt(self.weights)[:, None]
+
+    @cached_property
+    def _coefficients(self) -> np.ndarray:
+        """log wₖ·N(x; μₖ, σₖ²), up to a constant, as a linear function of [1, x, x²]."""
+        constant = np.log(self.weights) - (np.log(self.variances) + self.means**2 / self.variances).sum(axis=1) / 2
+        return np.column_stack([constant, self.means / self.variances, -0.5 / self.variances]).astype(np.float32)
+
+
+def fit_mixture(samples: np.ndarray, gaussians: int, iterations: int, random: np.random.Generator) -> Mixture:
+    """At most as many Gaussians as there are (m, d) samples. The last steps of EM see m, m/2, m/4, … of them."""
+    samples = samples[random.permutation(len(samples))]
+    gaussians = min(gaussians, len(samples))
+    early = EARLY_SAMPLES_PER_GAUSSIAN * gaussians
+    spread = float(samples[:early].var(axis=0, dtype=np.float64).mean()) or 1.0
+    means = samples[:gaussians].astype(np.float64)
+    # Narrow, equal, round Gaussians make the first step nearly one of k-means.
+    mixture = Mixture(np.full(gaussians, 1 / gaussians), means, np.full_like(means, spread / 4))
+    for remaining in reversed(range(iterations)):
+        statistics = mixture.statistics(samples[: max(early, len(samples) >> remaining)])
+        mixture = _maximise(statistics, VARIANCE_FLOOR * spread)
+    return mixture
+
+
+def _maximise(statistics: np.ndarray, least_variance: float) -> Mixture:
+    counts, sums, squares = _split(statistics)
+    means = sums / counts
+    # A Gaussian that lost its samples keeps the weight of one, because the gradients divide by √weight.
+    weights = np.maximum(counts[:, 0], 1)
+    return Mixture(weights / weights.sum(), means, np.maximum(squares / counts - means**2, least_variance))
+
+
+def _powers(descriptors: np.ndarray) -> np.ndarray:
+    """[1, x, x²] with a column per descriptor."""
+    count, width = descriptors.shape
+    powers = np.empty((1 + 2 * width, count), np.float32)
+    powers[0] = 1
+    powers[1 : 1 + width] = descriptors.T
+    np.square(powers[1 : 1 + width], out=powers[1 + width :])
+    return powers
+
+
+def _split(statistics: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    width = statistics.shape[1] // 2
+    return statistics[:, :1], statistics[:, 1 : 1 + width], statistics[:, 1 + width :]
