@@ -1,0 +1,27 @@
+"""Predictions and labels in; scores, tables and figures out."""
+
+from jsrda.report.drawing import draw_picture, draw_video, png_bytes
+from jsrda.report.files import write_predictions, write_report
+from jsrda.report.records import NO_MOTION, Outcome, Prediction, Quoted, Study, Sweep
+from jsrda.report.scores import Score, mean_score, score
+from jsrda.report.spreadsheet import csv_text
+from jsrda.report.text import format_text
+
+__all__ = [
+    "NO_MOTION",
+    "Outcome",
+    "Prediction",
+    "Quoted",
+    "Score",
+    "Study",
+    "Sweep",
+    "csv_text",
+    "draw_picture",
+    "draw_video",
+    "format_text",
+    "mean_score",
+    "png_bytes",
+    "score",
+    "write_predictions",
+    "write_report",
+]

@@ -1,0 +1,70 @@
+"""The numbers behind the page's heat maps and confusion matrices."""
+
+from collections import Counter
+from dataclasses import dataclass
+from operator import attrgetter
+
+from jsrda.report.comparisons import Comparison, Series
+from jsrda.report.records import NO_MOTION
+from jsrda.report.scores import Score
+
+MOST_CLASSES = 40  # a larger matrix is illegible and grows with the square; its commonest errors are listed instead
+LISTED_ERRORS = 30
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    series: Series
+    targets: list[str]
+    rows: dict[str, list[Score | None]]  # by source
+
+
+def heat_maps(comparison: Comparison) -> list[HeatMap]:
+    """The headline metric by source and target, for each method."""
+    if comparison.kind != "cross-view" or len(comparison.tasks) < 2:
+        return []
+    metric = comparison.reading.metrics[0]
+    sources = list(dict.fromkeys(sources[0] for sources, _ in comparison.tasks))
+    asked = [target for _, target in comparison.tasks]
+    targets = [view for view in dict.fromkeys(sources + asked) if view in asked]  # keeps the diagonal straight
+    return [
+        HeatMap(
+            series,
+            targets,
+            {
+                source: [series.scores.get(((source,), target), {}).get(metric) for target in targets]
+                for source in sources
+            },
+        )
+        for series in comparison.series
+    ]
+
+
+class Confusion:
+    """A method's predictions, pooled over tasks and folds. Under `unseen-action`, only the unseen action's."""
+
+    def __init__(self, series: Series, unseen_only: bool) -> None:
+        self.series = series
+        self.counts: Counter[tuple[str, str]] = Counter()
+        for outcome in series.outcomes.values():
+            chosen = [p for p in outcome.predictions if p.label == p.held_out] if unseen_only else outcome.predictions
+            self.counts.update(map(attrgetter("label", "predicted"), chosen))
+        self.totals: Counter[str] = Counter()
+        for (label, _), count in self.counts.items():
+            self.totals[label] += count
+        self.labels = sorted(self.totals, key=lambda label: (len(label) if label.isdigit() else 0, label))
+        others = {predicted for _, predicted in self.counts} - self.totals.keys()
+        self.answers = self.labels + sorted(others, key=lambda answer: (answer == NO_MOTION, answer))
+        self.fits = len(self.answers) <= MOST_CLASSES
+
+    def row(self, label: str) -> list[tuple[int, float]]:
+        """For each answer, its count and its percentage of the true class."""
+        counts = [self.counts[label, answer] for answer in self.answers]
+        return [(count, 100 * count / self.totals[label]) for count in counts]
+
+    def recall(self, label: str) -> float:
+        return 100 * self.counts[label, label] / self.totals[label]
+
+    def commonest_errors(self) -> list[tuple[str, str, int, float]]:
+        errors = [(*pair, count) for pair, count in self.counts.most_common() if pair[0] != pair[1]][:LISTED_ERRORS]
+        return [(label, answer, count, 100 * count / self.totals[label]) for label, answer, count in errors]

@@ -1,0 +1,56 @@
+"""The output folder of a study."""
+
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+
+from jsrda.atomic import replacing
+from jsrda.report.comparisons import Analysis
+from jsrda.report.latex import format_latex
+from jsrda.report.markdown import format_markdown
+from jsrda.report.page import format_html
+from jsrda.report.plots import sweep_plot
+from jsrda.report.records import Study
+from jsrda.report.spreadsheet import prediction_chunks, results_csv, sweeps_csv
+
+_OPTIONAL_FILES = re.compile(r"sweeps\.csv|sweep-[1-9][0-9]*\.png")
+
+
+def _write(out: Path, contents: Mapping[str, Iterable[str | bytes]]) -> None:
+    """No file is replaced until all are written, so a full disk leaves the earlier report whole."""
+    with ExitStack() as stack:
+        for name, chunks in contents.items():
+            with stack.enter_context(replacing(out / name)).open("wb") as file:
+                for chunk in chunks:
+                    # File names that are not valid Unicode reach us as surrogates.
+                    file.write(chunk if isinstance(chunk, bytes) else chunk.encode(errors="backslashreplace"))
+
+
+def write_predictions(study: Study, out: Path) -> Path:
+    """Write OUT/predictions.csv: a row per test clip and fold, in the study's order."""
+    _write(out, {"predictions.csv": prediction_chunks(study)})
+    return out / "predictions.csv"
+
+
+def write_report(study: Study, out: Path) -> list[Path]:
+    """Write every file of the report, and remove the sweep files of an earlier one."""
+    analysis = Analysis(study)
+    plots = [sweep_plot(study, panels) for panels in analysis.sweeps]
+    contents: dict[str, Iterable[str | bytes]] = {
+        "report.html": [format_html(analysis, plots)],
+        "results.csv": [results_csv(analysis)],
+        "results.md": [format_markdown(analysis)],
+        "tables.tex": [format_latex(analysis)],
+        "predictions.csv": prediction_chunks(study),
+        "config.yaml": [study.config],
+        "versions.txt": [f"{name} {version}\n" for name, version in study.versions.items()],
+    }
+    if study.sweeps:
+        contents["sweeps.csv"] = [sweeps_csv(analysis)]
+    contents |= {f"sweep-{number}.png": [plot] for number, plot in enumerate(plots, 1) if plot}
+    _write(out, contents)
+    for path in list(out.iterdir()):
+        if _OPTIONAL_FILES.fullmatch(path.name) and path.name not in contents:
+            path.unlink(missing_ok=True)
+    return [out / name for name in contents]

@@ -1,0 +1,81 @@
+"""The sentences that go with the figures."""
+
+from collections.abc import Iterable
+
+from jsrda.report.comparisons import Comparison, task_name
+from jsrda.report.records import NO_MOTION, Study
+
+FOOTAGE = {
+    "real": "real footage",
+    "rendered": "rendered footage",
+    "synthetic": "synthetic footage",
+    "features": "imported features",
+}
+LEAK = "This protocol leaks: it only asks about the held-out class, so a method can score as high on pure noise."
+NOISE = "On noise: the same folds with every clip replaced by random numbers, which should score chance."
+QUERIES = "(q): learned from the unlabelled queries together."
+LEGEND = "Figures are percentages, with 95% intervals in parentheses."
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def provenance(study: Study) -> str:
+    parts = [FOOTAGE[study.footage], counted(study.clip_count, "clip"), f"{len(study.failed):,} missing"]
+    if study.motionless:
+        parts.append(f"{len(study.motionless):,} without motion")
+    if study.stretched:
+        parts.append(f"{len(study.stretched):,} stretched in time")
+    return f"{study.dataset}: {', '.join(parts)}"
+
+
+def clip_lists(study: Study) -> dict[str, list[str]]:
+    """The clips that were not used as they are, under a sentence that says what became of them."""
+    lists = {
+        "Unreadable, and missing from every table": [f"{clip}: {cause}" for clip, cause in study.failed.items()],
+        f"Without motion: not trained on, predicted {NO_MOTION} and counted as wrong": list(study.motionless),
+        "Stretched in time to reach 16 frames": list(study.stretched),
+    }
+    return {f"{what} ({counted(len(clips), 'clip')})": sorted(clips) for what, clips in lists.items() if clips}
+
+
+def _listed(names: Iterable[str], everything: set[str]) -> str:
+    distinct = dict.fromkeys(names)
+    return "every task" if len(distinct) == len(everything) > 1 else ", ".join(distinct)
+
+
+def skipped(comparison: Comparison) -> list[str]:
+    """A line per reason, which names methods only if it spares some."""
+    methods = {outcome.method for outcome in comparison.outcomes}
+    tasks = {task_name((outcome.sources, outcome.target)) for outcome in comparison.outcomes}
+    affected: dict[tuple[str, str], dict[str, None]] = {}
+    for outcome in comparison.outcomes:
+        if not outcome.predictions:
+            key = outcome.skipped or "no clip to test", task_name((outcome.sources, outcome.target))
+            affected.setdefault(key, {})[outcome.method] = None
+    lines: dict[tuple[str, str], list[str]] = {}
+    for (reason, task), names in affected.items():
+        lines.setdefault((reason, "" if names.keys() == methods else f" for {', '.join(names)}"), []).append(task)
+    return [f"Skipped {_listed(names, tasks)}{whom}: {reason}" for (reason, whom), names in lines.items()]
+
+
+def circumstances(comparison: Comparison) -> list[str]:
+    """What is needed to read a comparison's figures rightly."""
+    notes = []
+    ran = [outcome for outcome in comparison.outcomes if outcome.predictions]
+    if ran and comparison.reading.leaky:
+        notes.append(LEAK)
+    elif any(outcome.input == "noise" for outcome in ran):
+        notes.append(NOISE)
+    if any(outcome.used_queries for outcome in ran):
+        notes.append(QUERIES)
+    left_out: dict[int, list[str]] = {}
+    for outcome in ran:
+        if outcome.takes_left_out:
+            left_out.setdefault(outcome.takes_left_out, []).append(task_name((outcome.sources, outcome.target)))
+    if left_out:
+        tasks = set(map(task_name, comparison.tasks))
+        counts = "; ".join(f"{count:,} in {_listed(names, tasks)}" for count, names in sorted(left_out.items()))
+        notes.append(f"Takes left out because a view lacks them: {counts}.")
+    return notes + skipped(comparison)

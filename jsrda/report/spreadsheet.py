@@ -1,0 +1,74 @@
+"""CSV that scripts can parse and that spreadsheets do not execute."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+
+from jsrda.report.comparisons import Analysis, Series
+from jsrda.report.records import Outcome, Study
+
+TASK_COLUMNS = ("dataset", "method", "protocol", "source", "target", "input")
+RESULT_COLUMNS = (*TASK_COLUMNS, "metric", "value", "low", "high", "n")
+PREDICTION_COLUMNS = (*TASK_COLUMNS, "fold", "clip", "actor", "label", "predicted")
+
+_NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
+
+
+@lru_cache(maxsize=1 << 16)
+def _field(text: str) -> str:
+    if text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text):
+        text = "'" + text
+    # Spreadsheets may split at semicolons and tabs too, which would start a new cell.
+    return '"' + text.replace('"', '""') + '"' if any(char in text for char in ',;\t"\r\n') else text
+
+
+def _line(cells: Iterable[object]) -> str:
+    return ",".join(_field("" if cell is None else str(cell)) for cell in cells)
+
+
+def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """CSV in which a cell that a spreadsheet would take for a formula starts with an apostrophe."""
+    return "".join(_line(row) + "\n" for row in (header, *rows))
+
+
+def _task_cells(study: Study, outcome: Outcome) -> tuple[str, ...]:
+    return study.dataset, outcome.method, outcome.protocol, "+".join(outcome.sources), outcome.target, outcome.input
+
+
+def prediction_chunks(study: Study) -> Iterator[str]:
+    """predictions.csv, an outcome at a time."""
+    yield csv_text(PREDICTION_COLUMNS, ())
+    for outcome in study.outcomes:
+        task = _line(_task_cells(study, outcome))
+        yield "".join(
+            f"{task},{_field(p.fold)},{_field(p.clip)},{_field(p.actor or '')},"
+            f"{_field(p.label)},{_field(p.predicted)}\n"
+            for p in outcome.predictions
+        )
+
+
+def _result_rows(study: Study, series: Series) -> Iterator[tuple[object, ...]]:
+    for task, outcome in series.outcomes.items():
+        for score in series.scores[task].values():
+            figures = (f"{figure:.4f}" for figure in (score.value, score.low, score.high))
+            yield *_task_cells(study, outcome), score.metric, *figures, score.n
+
+
+def results_csv(analysis: Analysis) -> str:
+    every_series = (series for comparison in analysis.comparisons for series in comparison.series)
+    return csv_text(RESULT_COLUMNS, (row for series in every_series for row in _result_rows(analysis.study, series)))
+
+
+def sweeps_csv(analysis: Analysis) -> str:
+    """The rows of results.csv for every setting, with a column for each swept key."""
+    keys = list(dict.fromkeys(key for sweep in analysis.study.sweeps for key in sweep.keys))
+    rows: list[tuple[object, ...]] = []
+    for number, panels in enumerate(analysis.sweeps, 1):
+        for panel in panels:
+            for curve in panel.curves.values():
+                for setting, series in curve.points.items():
+                    values = list(map(dict(zip(panel.keys, setting, strict=True)).get, keys))
+                    mark = "oracle (leaky protocol)" if panel.whole.reading.leaky else "oracle"
+                    best = mark if setting == curve.oracle else ""
+                    rows += [(number, *values, *row, best) for row in _result_rows(analysis.study, series)]
+    return csv_text(("sweep", *keys, *RESULT_COLUMNS, "best"), rows)

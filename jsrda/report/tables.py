@@ -1,0 +1,121 @@
+"""The tables of a study: methods by task, sweeps, and quoted figures."""
+
+from dataclasses import replace
+
+from jsrda.report.comparisons import Analysis, Comparison, Series, SweepPanel, task_name
+from jsrda.report.notes import circumstances, counted, provenance
+from jsrda.report.protocols import METRIC_NAMES
+from jsrda.report.records import Study
+from jsrda.report.scores import Score
+from jsrda.report.table import Cell, Row, Table
+
+
+def with_interval(score: Score) -> str:
+    return f"{score.value:.1f} ({score.low:.1f}-{score.high:.1f})"
+
+
+def _cell(score: Score | None, interval: bool = False, best: bool = False) -> Cell:
+    if score is None:
+        return Cell("skip")
+    return Cell(with_interval(score) if interval else f"{score.value:.1f}", best, with_interval(score))
+
+
+def _column(comparison: Comparison, scores: list[Score | None], interval: bool, ranked: bool) -> list[Cell]:
+    """A cell per series. Only real input under a leak-free protocol can be best."""
+    rivals = {
+        row: round(score.value, 1)
+        for row, (series, score) in enumerate(zip(comparison.series, scores, strict=True))
+        if score and not series.noise
+    }
+    top = max(rivals.values()) if ranked and len(rivals) > 1 and not comparison.reading.leaky else -1
+    return [_cell(score, interval, rivals.get(row) == top) for row, score in enumerate(scores)]
+
+
+def _comparison_table(study: Study, comparison: Comparison, metrics: tuple[str, ...]) -> Table:
+    """Means of all `metrics`, then the first of them for each task."""
+    tasks, series, notes = comparison.tasks, comparison.series, circumstances(comparison)
+    several = len(tasks) > 1
+    heads: list[tuple[str, ...]] = [("source", "target") if several else ("method",)]
+    columns = [[Cell(each.name) for each in series]]
+    partial = any(len(each.outcomes) < len(tasks) for each in series)
+    for metric in metrics:
+        name = METRIC_NAMES[metric]
+        heads.append((("", "mean") if metric == metrics[0] else ("", name.split()[0])) if several else (name,))
+        means = [each.mean.get(metric) for each in series]
+        columns.append(_column(comparison, means, metric == metrics[0] or not several, ranked=not partial))
+    if partial:
+        heads.append(("", "tasks"))
+        columns.append([Cell(f"{len(each.outcomes)}/{len(tasks)}") for each in series])
+    if several:
+        views = {view for sources, target in tasks for view in (*sources, target)}
+        for sources, target in tasks:
+            rest = len(sources) > 2 and {*sources, target} == views
+            heads.append(("rest" if rest else "+".join(sources), target))
+            scores = [each.scores.get((sources, target), {}).get(metrics[0]) for each in series]
+            columns.append(_column(comparison, scores, interval=False, ranked=True))
+        if any(head[0] == "rest" for head in heads) and "rest" not in views:
+            notes.insert(0, f"rest: all of {', '.join(sorted(views))} but the target.")
+        if len(metrics) > 1:
+            notes.insert(0, "unseen, seen: mean recall of the unseen action, and mean accuracy on the others.")
+    rows = [Row(list(cells), each.noise) for each, *cells in zip(series, *columns, strict=True)]
+    scope = task_name(tasks[0]) if len(tasks) == 1 else comparison.kind
+    return Table(
+        f"{comparison.protocol}, {scope}: {METRIC_NAMES[metrics[0]]} (%)", provenance(study), heads, rows, notes
+    )
+
+
+def comparison_tables(study: Study, comparison: Comparison, brief: bool = False) -> list[Table]:
+    """The headline table and, unless `brief`, one for each further metric."""
+    metrics = comparison.reading.metrics
+    further = () if brief or len(comparison.tasks) < 2 else metrics[1:]
+    return [_comparison_table(study, comparison, shown) for shown in (metrics, *((metric,) for metric in further))]
+
+
+def sweep_table(study: Study, panel: SweepPanel) -> Table:
+    """The last key runs along the columns; the methods and any other keys run down the rows."""
+    whole = panel.whole
+    metric = whole.reading.metrics[0]
+    values = list(dict.fromkeys(setting[-1] for setting in panel.settings))
+
+    def cell(series: Series | None, oracle: bool) -> Cell:
+        if series is None:
+            return _cell(None)
+        plain = _cell(series.mean[metric], best=oracle and not whole.reading.leaky)
+        share = f" ({len(series.outcomes)}/{len(whole.tasks)} tasks)" * (len(series.outcomes) < len(whole.tasks))
+        return replace(plain, text="*" * oracle + plain.text + share)
+
+    rows, notes = [], []
+    for curve in panel.curves.values():
+        for leading in dict.fromkeys(setting[:-1] for setting in panel.settings):
+            name = curve.first.name + (f", {panel.describe(leading)}" if leading else "")
+            cells = [cell(curve.points.get((*leading, value)), (*leading, value) == curve.oracle) for value in values]
+            rows.append(Row([Cell(name), *cells], curve.first.noise))
+        if curve.oracle is not None:
+            best = with_interval(curve.points[curve.oracle].mean[metric])
+            notes.append(f"* oracle for {curve.first.method}: {best} at {panel.describe(curve.oracle)}")
+    if notes:
+        notes.append(
+            "The oracle is meaningless under this protocol: choose settings under a leak-free one."
+            if whole.reading.leaky
+            else "An oracle value is picked on the test scores, so it overstates what new data would give."
+        )
+    tasks = whole.tasks
+    scope = task_name(tasks[0]) if len(tasks) == 1 else f"mean of {counted(len(tasks), whole.kind + ' task')}"
+    title = f"Sweep of {' and '.join(panel.keys)}, {whole.protocol}, {scope}: {METRIC_NAMES[metric]} (%)"
+    heads: list[tuple[str, ...]] = [(panel.keys[-1],), *((value,) for value in values)]
+    return Table(title, provenance(study), heads, rows, notes + circumstances(whole))
+
+
+def quoted_table(study: Study) -> Table:
+    rows = [Row([Cell(text) for text in (q.method, q.setting, q.value, q.source)]) for q in study.quoted]
+    heads: list[tuple[str, ...]] = [("method",), ("setting",), ("quoted value",), ("source",)]
+    return Table(
+        "Quoted figures", "Quoted from the papers, on their data; not measured here", heads, rows, numeric=False
+    )
+
+
+def study_tables(analysis: Analysis, brief: bool = False) -> list[Table]:
+    study = analysis.study
+    tables = [table for each in analysis.comparisons for table in comparison_tables(study, each, brief)]
+    tables += [sweep_table(study, panel) for panels in analysis.sweeps for panel in panels]
+    return [*tables, quoted_table(study)] if study.quoted else tables
