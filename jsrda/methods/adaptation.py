@@ -1,0 +1,150 @@
+"""JSRDA's third stage, which is JGSA with any number of sources: a projection per domain into one space."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from annotated_types import Ge, Gt, Le
+
+from jsrda.methods.adaptation_spaces import Space, dual_space, primal_space
+from jsrda.methods.algebra import class_means, leading_eigenpairs, solve_positive, squared_distances, squared_lengths
+from jsrda.methods.base import Estimator
+from jsrda.methods.neighbours import NearestNeighbour
+
+Kernel = Literal["rbf", "linear", "primal"]
+Iterations = Annotated[int, Ge(1), Le(1000)]
+RIDGE = 1e-6
+
+
+@dataclass(eq=False, repr=False)
+class DistributionAdaptation(Estimator):
+    """Projections F_i of the sources and F_t of the target that maximise the first trace against the second:
+
+        Σ_i  β·F_iᵀ Sb_i F_i + μ·F_tᵀ St F_t
+        Σ_i  MMD(i, t) + λ‖F_i − F_t‖² + β·F_iᵀ Sw_i F_i + μ‖F_t‖²
+
+    λ is `closeness` and μ is `target_variance`. The MMD per class uses 1-NN pseudo-labels for the target.
+    """
+
+    beta: Annotated[float, Ge(0)] = 0.1
+    dimensions: Annotated[int, Ge(1)] = 1000
+    iterations: Iterations = 2
+    kernel: Kernel = "rbf"
+    kernel_width: Annotated[float, Gt(0)] = 1.0
+    closeness: Annotated[float, Gt(0)] = 1.0
+    target_variance: Annotated[float, Gt(0)] = 1.0
+    balance_mmd: bool = False
+
+    def fit(self, sources: Sequence[np.ndarray], labels: Sequence[np.ndarray], target: np.ndarray) -> Self:
+        """Rows and labels for each source, and the target's rows. None may be empty."""
+        self.fit_transform(sources, labels, target)
+        return self
+
+    def fit_transform(
+        self, sources: Sequence[np.ndarray], labels: Sequence[np.ndarray], target: np.ndarray
+    ) -> np.ndarray:
+        """The projections of all rows, in the order given: (rows, at most `dimensions`)."""
+        self._start_fit()
+        rows = np.concatenate([*sources, target], dtype=float)
+        domains = np.repeat(np.arange(len(sources) + 1), [*map(len, sources), len(target)])
+        classes, known = np.unique(np.concatenate(labels), return_inverse=True)
+        split = len(known)
+        kinds, groups, sizes = np.unique(
+            np.column_stack([domains[:split], known]), axis=0, return_inverse=True, return_counts=True
+        )
+        groups = groups.ravel()
+        coupling = self._coupling(len(sources))
+
+        is_primal = self.kernel != "rbf" and len(coupling) * rows.shape[1] <= len(rows)
+        if is_primal:
+            space = primal_space(rows, domains, groups, coupling, self.beta)
+        else:
+            space = dual_space(self._fit_kernel(rows), domains, groups, coupling, self.beta)
+        guesses = NearestNeighbour().fit(rows[:split], known).predict_with_score(rows[split:])[0]
+        directions, projected, guesses = self._iterate(space, kinds, sizes, known, guesses)
+        self.pseudo_labels_ = classes[guesses]
+
+        solution = space.solutions @ directions
+        shares = np.linalg.inv(coupling)[:, domains]
+        if self.kernel == "rbf":
+            self.rows_, self.coefficients_, self.shares_ = rows, solution, shares
+        elif is_primal:
+            self.projections_ = solution.reshape(len(coupling), rows.shape[1], solution.shape[1])
+        else:
+            self.projections_ = np.stack([rows.T @ (solution * share[:, None]) for share in shares])
+        return projected
+
+    def transform(self, rows: np.ndarray, domain: int = -1) -> np.ndarray:
+        """Project rows of the source with that index, or by default of the target."""
+        rows = np.asarray(rows, float)
+        if self.kernel != "rbf":
+            return rows @ self.projections_[domain]
+        kernel = np.exp(squared_distances(rows, self.rows_, self._squares) / -self.width_)
+        return (kernel * self.shares_[domain]) @ self.coefficients_
+
+    @cached_property
+    def _squares(self) -> np.ndarray:
+        return squared_lengths(self.rows_)
+
+    def _coupling(self, sources: int) -> np.ndarray:
+        """Σ_i λ‖F_i − F_t‖² + μ‖F_t‖² as a quadratic form over the domains."""
+        coupling = np.diag([self.closeness] * sources + [sources * (self.closeness + self.target_variance)])
+        coupling[-1, :-1] = coupling[:-1, -1] = -self.closeness
+        return coupling + RIDGE * np.eye(sources + 1)
+
+    def _fit_kernel(self, rows: np.ndarray) -> np.ndarray:
+        if self.kernel != "rbf":
+            return rows @ rows.T
+        squares = squared_lengths(rows)
+        kernel = squared_distances(rows, rows, squares)
+        # The floor keeps rounding from being blown up into structure when all rows are equal.
+        self.width_ = float(self.kernel_width * max(kernel.mean(), 1e-4 * squares.mean(), 1e-300))
+        kernel *= -1 / self.width_
+        return np.exp(kernel, out=kernel)
+
+    def _iterate(
+        self, space: Space, kinds: np.ndarray, sizes: np.ndarray, known: np.ndarray, guesses: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The directions in the space's basis, the projected rows and the last pseudo-labels.
+
+        kinds: (groups, 2), the source and class of each class mean; sizes: its number of rows.
+        With the numerator UᵀU, the eigenvectors are B⁻¹Uᵀv/√θ for the eigenpairs (θ, v) of U B⁻¹ Uᵀ.
+        The MMD adds one rank to B for each gap between means, and enters B⁻¹ by Woodbury.
+        """
+        source_of, class_of = kinds.T
+        membership = (source_of == np.unique(source_of)[:, None]) * sizes
+        source_sizes = membership.sum(axis=1)
+        source_means = membership / source_sizes[:, None] @ space.means
+        target_mean = space.target.mean(axis=0)
+
+        spread = space.target - target_mean
+        if len(spread) > spread.shape[1]:
+            spread = np.linalg.qr(spread, mode="r")
+        between = (space.means - source_means[source_of]) * np.sqrt(self.beta * sizes)[:, None]
+        numerator = np.vstack([between, np.sqrt(len(source_sizes) * self.target_variance) * spread])
+        solved = numerator @ space.inverse
+        fixed = solved @ numerator.T
+        scale = float(target_mean @ space.inverse @ target_mean) * 1e-2 * self.target_variance
+
+        marginal_weights = class_weights = np.ones(len(source_sizes))
+        if self.balance_mmd:
+            marginal_weights = 1 / (1 / source_sizes + 1 / len(guesses))
+            class_weights = marginal_weights / np.bincount(source_of)
+        marginal_gaps = (source_means - target_mean) * np.sqrt(marginal_weights)[:, None]
+
+        for _ in range(self.iterations):
+            class_gaps = space.means - class_means(guesses, class_of) @ space.target
+            class_gaps *= np.sqrt(class_weights[source_of])[:, None]
+            gaps = np.vstack([marginal_gaps, class_gaps[np.isin(class_of, guesses)]])
+            crossed = gaps @ solved.T
+            correction = solve_positive(gaps @ space.inverse @ gaps.T, crossed, 1.0)
+            values, vectors = leading_eigenpairs(fixed - crossed.T @ correction, self.dimensions, scale=scale)
+            directions = (numerator.T - gaps.T @ correction) @ (vectors / np.sqrt(values))
+            projected = space.embedding @ directions
+            classifier = NearestNeighbour().fit(projected[: len(known)], known)
+            previous, guesses = guesses, classifier.predict_with_score(projected[len(known) :])[0]
+            if np.array_equal(previous, guesses):
+                break
+        return directions, projected, guesses

@@ -1,0 +1,83 @@
+"""Plain classifiers to compare the papers' methods with."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+from annotated_types import Gt
+
+from jsrda.methods.algebra import solve_positive
+from jsrda.methods.base import UNLABELLED, Method
+from jsrda.methods.inputs import TrainingSet
+from jsrda.methods.linear import Cost, LinearSVM, PrincipalComponents, Variance
+
+
+@dataclass(eq=False, repr=False)
+class SourceOnly(Method):
+    """A linear SVM on the labelled clips, with no regard to views."""
+
+    cost: Cost = None
+
+    def _fit(self, data: TrainingSet, memo: dict[Any, Any]) -> None:
+        self.classifier_ = LinearSVM(self.cost).fit(data.features[data.labelled], data.labels[data.labelled])
+
+    def _predict(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.classifier_.predict_with_score(features)
+
+
+@dataclass(eq=False, repr=False)
+class SVM(Method):
+    """REWS's baseline and starting point: PCA, rows of length 1, and a linear SVM."""
+
+    variance: Variance = 0.99
+    cost: Cost = None
+
+    def _fit(self, data: TrainingSet, memo: dict[Any, Any]) -> None:
+        self.components_, self.classifier_, _ = fit_plain_svm(data, self.variance, self.cost, memo)
+
+    def _predict(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.classifier_.predict_with_score(self.components_.transform(features))
+
+
+def fit_plain_svm(
+    data: TrainingSet, variance: float, cost: float | None, memo: dict[Any, Any]
+) -> tuple[PrincipalComponents, LinearSVM, np.ndarray]:
+    """The PCA, the SVM, and the reduced labelled rows that it was trained on."""
+    key = ("svm", variance, cost)
+    if key not in memo:
+        rows = data.features[data.labelled]
+        components = PrincipalComponents(variance)
+        reduced = components.fit(rows).transform(rows)
+        memo[key] = components, LinearSVM(cost).fit(reduced, data.labels[data.labelled]), reduced
+    return memo[key]
+
+
+@dataclass(eq=False, repr=False)
+class ThroughPairs(Method):
+    """A ridge classifier on the labelled clips and on the other clips of their takes, which inherit the label."""
+
+    regularisation: Annotated[float, Gt(0)] = 1.0
+
+    @property
+    def uses_pairs(self) -> bool:
+        return True
+
+    def _fit(self, data: TrainingSet, memo: dict[Any, Any]) -> None:
+        known = data.twin_labels != UNLABELLED
+        rows = data.features[known].astype(float)
+        wanted = np.where(data.twin_labels[known, None] == np.arange(len(data.classes)), 1.0, -1.0)
+        mean, prior = rows.mean(axis=0), wanted.mean(axis=0)
+        rows -= mean
+        wanted -= prior
+        if len(rows) < rows.shape[1]:
+            self.coefficients_ = rows.T @ solve_positive(rows @ rows.T, wanted, self.regularisation)
+        else:
+            self.coefficients_ = solve_positive(rows.T @ rows, rows.T @ wanted, self.regularisation)
+        self.intercepts_ = prior - mean @ self.coefficients_
+
+    def _predict(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The score is the lead over the second class, as a share of the gap between the targets −1 and 1."""
+        outputs = features @ self.coefficients_ + self.intercepts_
+        ranked = np.sort(outputs, axis=1)
+        second = ranked[:, -2] if len(self.classes_) > 1 else -1
+        return outputs.argmax(axis=1), np.clip((ranked[:, -1] - second) / 2, 0, 1)

@@ -1,0 +1,78 @@
+"""JSRDA's second stage: a dictionary per view, under which all views of a take have the same sparse code."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Self
+
+import numpy as np
+from annotated_types import Ge, Gt, Le
+
+from jsrda.methods.algebra import leading_eigenpairs, reciprocal, unit_rows
+from jsrda.methods.base import Estimator
+from jsrda.methods.sparse_coding import ksvd, omp_from_products
+
+Atoms = Annotated[int, Ge(1), Le(20_000)]  # a view's Gram matrix takes 8·atoms² bytes
+
+
+@dataclass(eq=False, repr=False)
+class TransferableDictionaries(Estimator):
+    """K-SVD on each take's views joined end to end; the atoms are then cut into a dictionary per view.
+
+    Every atom is a combination of the takes, so view v's dictionary is `mixing_ @ pairs_[v]`. It is never formed:
+    learning and coding need only products with the takes.
+    """
+
+    atoms: Atoms = 1000
+    sparsity: Annotated[int, Ge(1)] = 50
+    rounds: Annotated[int, Ge(1)] = 10
+    shortest_atom: Annotated[float, Gt(0)] = 1e-3
+    seed: Annotated[int, Ge(0)] = 0
+
+    def fit(self, pairs: np.ndarray) -> Self:
+        """pairs: (views, takes, columns)."""
+        self._start_fit()
+        self.pairs_ = np.asarray(pairs, float)
+        self.mixing_ = self._learn(sum(self._take_products))
+        return self
+
+    def fit_transform(self, pairs: np.ndarray) -> np.ndarray:
+        """(views, takes, columns) → (views, takes, atoms)."""
+        self.fit(pairs)
+        return np.stack([self._code(products, view) for view, products in enumerate(self._take_products)])
+
+    def transform(self, rows: np.ndarray, view: int) -> np.ndarray:
+        """(rows, columns) → (rows, atoms): codes on the dictionary of that view."""
+        return self._code(rows @ self.pairs_[view].T, view)
+
+    def _learn(self, products: np.ndarray) -> np.ndarray:
+        """(atoms, takes): the unit atoms as combinations of the joined takes, whose Gram matrix is `products`."""
+        takes = len(products)
+        random = np.random.default_rng(self.seed)
+        if self.atoms >= takes:  # each take is an atom, so the fit is exact and K-SVD has nothing to do
+            surplus = random.standard_normal((self.atoms - takes, takes))
+            squares = np.concatenate([products.diagonal(), np.einsum("ij,ij->i", surplus @ products, surplus)])
+            return np.vstack([np.eye(takes), surplus]) * reciprocal(np.sqrt(np.maximum(squares, 0)))[:, None]
+        values, vectors = leading_eigenpairs(products, takes)
+        coordinates = vectors * np.sqrt(values)
+        start = unit_rows(coordinates[random.choice(takes, self.atoms, replace=False)])
+        return ksvd(coordinates, start, self.sparsity, self.rounds) @ (vectors / np.sqrt(values)).T
+
+    def _code(self, take_products: np.ndarray, view: int) -> np.ndarray:
+        """OMP on the view's normalised atoms, with the coefficients scaled back to the atoms as they were cut."""
+        if view not in self._tables:
+            gram = self.mixing_ @ self._take_products[view] @ self.mixing_.T
+            scale = reciprocal(np.sqrt(np.maximum(gram.diagonal(), 0)), self.shortest_atom)
+            gram *= scale
+            gram *= scale[:, None]
+            self._tables[view] = gram, scale
+        gram, scale = self._tables[view]
+        return omp_from_products(gram, take_products @ self.mixing_.T * scale, self.sparsity) * scale
+
+    @cached_property
+    def _take_products(self) -> list[np.ndarray]:
+        return [rows @ rows.T for rows in self.pairs_]
+
+    @cached_property
+    def _tables(self) -> dict[int, tuple[np.ndarray, np.ndarray]]:
+        """For the views coded so far: the normalised atoms' Gram matrix, and 1/length of the cut atoms."""
+        return {}

@@ -1,0 +1,116 @@
+"""Checks the arguments of `fit` and `predict` once, and sorts the rows by the part that they play."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from jsrda.errors import InputError
+
+UNLABELLED = -1
+UNPAIRED = -1
+LARGEST_VALUE = 1e30  # keeps the fourth powers in products of kernel matrices finite
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    """Checked arguments of `fit`. Labels, views and takes are renumbered from 0."""
+
+    features: np.ndarray  # (rows, columns): float32 if it came so, else float64
+    labels: np.ndarray  # an index into `classes`, or UNLABELLED
+    classes: np.ndarray
+    views: np.ndarray  # the source views in sorted order, then the target
+    takes: np.ndarray  # or UNPAIRED
+    target: int  # the last view, and so the number of source views; it may have no rows
+
+    @cached_property
+    def labelled(self) -> np.ndarray:
+        """The rows that have a label."""
+        return np.flatnonzero(self.labels != UNLABELLED)
+
+    @cached_property
+    def unlabelled_target(self) -> np.ndarray:
+        """The rows of the target view that have no label: the pairs' and the queries."""
+        return np.flatnonzero((self.labels == UNLABELLED) & (self.views == self.target))
+
+    @cached_property
+    def pairs(self) -> np.ndarray:
+        """(views, pairs): the rows of the takes that every view has. A single view has no pairs."""
+        known = np.flatnonzero(self.takes != UNPAIRED)
+        if self.target == 0 or not len(known):
+            return np.empty((self.target + 1, 0), int)
+        table = np.full((self.target + 1, self.takes.max() + 1), -1)
+        table[self.views[known], self.takes[known]] = known
+        stored = table[self.views[known], self.takes[known]]
+        if len(clashes := np.flatnonzero(stored != known)):
+            raise InputError(f"rows {known[clashes[0]]} and {stored[clashes[0]]} have the same take and the same view")
+        return table[:, (table >= 0).all(axis=0)]
+
+    @cached_property
+    def queries(self) -> np.ndarray:
+        """The unlabelled rows of the target view that are in no pair."""
+        return np.setdiff1d(self.unlabelled_target, self.pairs[-1])
+
+    @cached_property
+    def twin_labels(self) -> np.ndarray:
+        """`labels`, with each unlabelled row labelled by another row of its take where there is one."""
+        known = self.labelled[self.takes[self.labelled] != UNPAIRED]
+        of_take = np.full(self.takes.max() + 2, UNLABELLED)  # UNPAIRED indexes the spare last entry
+        of_take[self.takes[known]] = self.labels[known]
+        if len(clashes := known[of_take[self.takes[known]] != self.labels[known]]):
+            raise InputError(f"row {clashes[0]} and another row of its take have different labels")
+        return np.where(self.labels == UNLABELLED, of_take[self.takes], self.labels)
+
+
+def check_features(X: Any, columns: int | None = None) -> np.ndarray:
+    """X as a finite (rows, columns) array of float32 or float64."""
+    try:
+        features = np.asarray(X)
+        if features.dtype != np.float32:
+            features = features.astype(np.float64, copy=False, casting="unsafe" if features.dtype == object else "safe")
+    except (TypeError, ValueError):
+        raise InputError("X must be a dense table of real numbers, with a row per clip") from None
+    if features.ndim != 2 or not features.shape[1]:
+        raise InputError(f"X must have a row per clip and at least one column, not the shape {features.shape}")
+    if columns not in (None, features.shape[1]):
+        raise InputError(f"X has {features.shape[1]} columns, but the model was fitted on {columns}")
+    if features.size and not -LARGEST_VALUE < features.min() <= features.max() < LARGEST_VALUE:
+        row = np.argmin((np.abs(features) < LARGEST_VALUE).all(axis=1))
+        raise InputError(f"row {row} of X holds NaN, infinity or a value beyond {LARGEST_VALUE:g}")
+    return features
+
+
+def check_training(X: Any, y: Any, views: Any = None, takes: Any = None, target: Any = None) -> TrainingSet:
+    """See `Method.fit`. Labels, views and takes may be numbers or text."""
+    features = check_features(X)
+    rows = len(features)
+    classes, labels = _number("y", y, rows)
+    if not len(classes):
+        raise InputError("no training clip has a label")
+    take_numbers = np.full(rows, UNPAIRED) if takes is None else _number("takes", takes, rows)[1]
+    if views is None:
+        return TrainingSet(features, labels, classes, np.zeros(rows, int), take_numbers, 0)
+
+    names, view_numbers = _number("views", views, rows)
+    if view_numbers.min() < 0:
+        raise InputError(f"row {view_numbers.argmin()} has no view")
+    if target is None and len(names) > 1:
+        raise InputError(f"there are {len(names)} views, so `target` must name the one to predict")
+    if target is not None and isinstance(target, str) != (names.dtype.kind == "U"):
+        raise InputError(f"the target {target!r} is of another type than the views {names.tolist()}")
+    is_source = np.array([target is not None and name != target for name in names.tolist()])
+    sources = int(is_source.sum())
+    renumbered = np.where(is_source, np.cumsum(is_source) - 1, sources)
+    return TrainingSet(features, labels, classes, renumbered[view_numbers], take_numbers, sources)
+
+
+def _number(name: str, values: Any, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted distinct values, and each row's index among them: -1 for -1, None, NaN and empty text."""
+    column = np.asarray(values, dtype=object)
+    if column.shape != (rows,):
+        raise InputError(f"{name} must have one value for each of the {rows} rows of X, not the shape {column.shape}")
+    known = np.array([value not in (-1, "-1", "", None) and value == value for value in column], bool)
+    numbers = np.full(rows, -1)
+    distinct, numbers[known] = np.unique(np.array(column[known].tolist()), return_inverse=True)
+    return distinct, numbers

@@ -1,0 +1,124 @@
+"""Joint sparse representation and distribution adaptation (Liu, Lu, Li and Yang, 2019)."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+from annotated_types import Ge, Gt
+
+from jsrda.errors import InputError
+from jsrda.methods.adaptation import DistributionAdaptation, Iterations, Kernel
+from jsrda.methods.base import Method
+from jsrda.methods.dictionaries import Atoms, TransferableDictionaries
+from jsrda.methods.inputs import TrainingSet
+from jsrda.methods.jgsa import adapt
+from jsrda.methods.neighbours import NearestNeighbour
+from jsrda.methods.shared_features import Layers, Noise, SharedFeatures
+
+
+@dataclass(eq=False, repr=False)
+class JSRDA(Method):
+    """Shared features, transferable dictionaries and distribution adaptation, each fitted on the pairs; then 1-NN.
+
+    The first three fields switch the stages off for the ablations. The stages' classes explain the others.
+    """
+
+    shared_features: bool = True
+    dictionaries: bool = True
+    adaptation: bool = True
+
+    noise: Noise = 0.6
+    layers: Layers = 1
+    bandwidth: Annotated[float, Gt(0)] = 2.0
+
+    atoms: Atoms = 1000
+    sparsity: Annotated[int, Ge(1)] = 50
+    ksvd_rounds: Iterations = 10
+    shortest_atom: Annotated[float, Gt(0)] = 1e-3
+    seed: Annotated[int, Ge(0)] = 0
+
+    beta: Annotated[float, Ge(0)] = 0.1
+    dimensions: Annotated[int, Ge(1)] = 1000
+    iterations: Iterations = 2
+    kernel: Kernel = "rbf"
+    kernel_width: Annotated[float, Gt(0)] = 1.0
+    closeness: Annotated[float, Gt(0)] = 1.0
+    target_variance: Annotated[float, Gt(0)] = 1.0
+    balance_mmd: bool = False
+    pool_sources: bool = False
+    adapt_to_queries: bool = False
+
+    codebook_per_view: ClassVar[bool] = True
+
+    @property
+    def uses_pairs(self) -> bool:
+        return True
+
+    @property
+    def needs_pairs(self) -> bool:
+        return True
+
+    @property
+    def uses_queries(self) -> bool:
+        return self.adaptation and self.adapt_to_queries
+
+    def _fit(self, data: TrainingSet, memo: dict[Any, Any]) -> None:
+        self.shared_features_: SharedFeatures | None = None
+        self.dictionaries_: TransferableDictionaries | None = None
+        self.adaptation_: DistributionAdaptation | None = None
+        self.target_ = data.target
+
+        features = data.features
+        key: tuple[Any, ...] = ("jsrda",)  # grows by each stage's settings, so it names all that an output depends on
+        if self.shared_features:
+            shared = SharedFeatures(self.noise, self.layers, self.bandwidth)
+            key += tuple(shared.get_params().items())
+            if key not in memo:
+                memo[key] = shared, _run_stage(shared, data, features)
+            self.shared_features_, features = memo[key]
+        if self.dictionaries:
+            coder = TransferableDictionaries(self.atoms, self.sparsity, self.ksvd_rounds, self.shortest_atom, self.seed)
+            key += tuple(coder.get_params().items())
+            if key not in memo:
+                memo[key] = coder, _run_stage(coder, data, features)
+            self.dictionaries_, features = memo[key]
+        if self.adaptation:
+            self.adaptation_, self.classifier_ = adapt(self, data, features, *self._adaptation_rows(data))
+        else:
+            self.classifier_ = NearestNeighbour().fit(features[data.labelled], data.labels[data.labelled])
+
+    def _adaptation_rows(self, data: TrainingSet) -> tuple[np.ndarray, np.ndarray]:
+        """The third stage's source rows and target rows."""
+        labelled = data.labelled[data.views[data.labelled] != data.target]
+        if not len(labelled):
+            raise InputError("JSRDA needs labelled clips in a source view, but only the target view has labels")
+        if self.adapt_to_queries:
+            return labelled, data.queries
+        is_paired = np.isin(labelled, data.pairs)
+        # A view whose pairs carry no labels brings its other labelled clips.
+        stands_in = ~np.isin(data.views[labelled], data.views[labelled[is_paired]])
+        return labelled[is_paired | stands_in], data.pairs[-1]
+
+    def _predict(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if self.shared_features_ is not None:
+            features = self.shared_features_.transform(features)
+        if self.dictionaries_ is not None:
+            features = self.dictionaries_.transform(features, self.target_)
+        if self.adaptation_ is not None:
+            features = self.adaptation_.transform(features)
+        return self.classifier_.predict_with_score(features)
+
+
+def _run_stage(stage: SharedFeatures | TransferableDictionaries, data: TrainingSet, features: np.ndarray) -> np.ndarray:
+    """Fit a stage on the pairs, and return its output for every row."""
+    of_pairs = stage.fit_transform(features[data.pairs])
+    output = np.empty((len(features), of_pairs.shape[2]))
+    output[data.pairs] = of_pairs
+    others = np.setdiff1d(np.arange(len(features)), data.pairs)
+    if isinstance(stage, SharedFeatures):
+        output[others] = stage.transform(features[others])
+        return output
+    for view in np.unique(data.views[others]):
+        rows = others[data.views[others] == view]
+        output[rows] = stage.transform(features[rows], int(view))
+    return output

@@ -1,0 +1,64 @@
+"""Orthogonal matching pursuit and K-SVD. Signals and atoms are rows."""
+
+import numpy as np
+
+from jsrda.methods.algebra import squared_lengths, unit_rows
+
+STALLED = 1e-4  # K-SVD stops when a round lowers the squared residual by less than this share
+
+
+def omp(signals: np.ndarray, atoms: np.ndarray, sparsity: int) -> np.ndarray:
+    """Codes (signals, atoms) with codes @ atoms ≈ signals, for atoms of length 1 or 0.
+
+    A code has fewer than `sparsity` entries where it fits exactly or has used up the rank of the atoms.
+    """
+    signals, atoms = np.asarray(signals, float), np.asarray(atoms, float)
+    return omp_from_products(atoms @ atoms.T, signals @ atoms.T, sparsity)
+
+
+def omp_from_products(gram: np.ndarray, correlations: np.ndarray, sparsity: int) -> np.ndarray:
+    """`omp`, given atoms @ atoms.T and signals @ atoms.T."""
+    from jsrda.methods.pursuit_kernel import pursue
+
+    gram, correlations = (np.require(array, float, ["C", "W"]) for array in (gram, correlations))
+    return pursue(gram, correlations, int(min(sparsity, len(gram))))
+
+
+def ksvd(signals: np.ndarray, start: np.ndarray, sparsity: int, rounds: int) -> np.ndarray:
+    """Unit atoms, improved from `start`, that lower ‖signals − codes @ atoms‖² with `sparsity` atoms per code."""
+    best, least = start, np.inf
+    exact = 1e-12 * squared_lengths(signals).sum()
+    for _ in range(rounds):
+        atoms = best.copy()
+        codes = omp(signals, atoms, sparsity)
+        residual = signals - codes @ atoms
+        if squared_lengths(residual).sum() <= exact:
+            break
+        _update_atoms(atoms, codes, residual)
+        error = squared_lengths(residual).sum()
+        if error >= least * (1 - STALLED):
+            break
+        best, least = atoms, error
+    return best
+
+
+def _update_atoms(atoms: np.ndarray, codes: np.ndarray, residual: np.ndarray) -> None:
+    """In place, make each atom in turn the best rank-one fit to what its users lack without it."""
+    unused = []
+    for index, weights in enumerate(codes.T):
+        users = np.flatnonzero(weights)
+        if not len(users):
+            unused.append(index)
+            continue
+        lacking = residual[users] + np.outer(weights[users], atoms[index])
+        atoms[index] = _leading_direction(lacking)
+        residual[users] = lacking - np.outer(lacking @ atoms[index], atoms[index])
+    worst = np.argsort(-squared_lengths(residual), kind="stable")[: len(unused)]
+    atoms[unused[: len(worst)]] = unit_rows(residual[worst])
+
+
+def _leading_direction(rows: np.ndarray) -> np.ndarray:
+    """The first right singular vector, from the smaller Gram matrix."""
+    if len(rows) > rows.shape[1]:
+        return np.linalg.eigh(rows.T @ rows)[1][:, -1]
+    return unit_rows(np.linalg.eigh(rows @ rows.T)[1][:, -1:].T @ rows)[0]
