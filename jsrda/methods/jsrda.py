@@ -1,6 +1,6 @@
 """Joint sparse representation and distribution adaptation (Liu, Lu, Li and Yang, 2019)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
@@ -10,7 +10,7 @@ from jsrda.errors import InputError
 from jsrda.methods.adaptation import DistributionAdaptation, Iterations, Kernel
 from jsrda.methods.base import Method
 from jsrda.methods.dictionaries import Atoms, TransferableDictionaries
-from jsrda.methods.inputs import TrainingSet
+from jsrda.methods.inputs import UNLABELLED, TrainingSet
 from jsrda.methods.jgsa import adapt
 from jsrda.methods.neighbours import NearestNeighbour
 from jsrda.methods.shared_features import Layers, Noise, SharedFeatures
@@ -68,6 +68,7 @@ class JSRDA(Method):
         self.adaptation_: DistributionAdaptation | None = None
         self.target_ = data.target
 
+        data = _without_empty_examples(data)
         features = data.features
         key: tuple[Any, ...] = ("jsrda",)  # grows by each stage's settings, so it names all that an output depends on
         if self.shared_features:
@@ -107,6 +108,12 @@ class JSRDA(Method):
         if self.adaptation_ is not None:
             features = self.adaptation_.transform(features)
         return self.classifier_.predict_with_score(features)
+
+
+def _without_empty_examples(data: TrainingSet) -> TrainingSet:
+    """Take the label off all-zero source rows. Their code is zero, which is nearer to most queries than any other."""
+    labels = np.where(data.features.any(axis=1) | (data.views == data.target), data.labels, UNLABELLED)
+    return replace(data, labels=labels) if (labels != UNLABELLED).any() else data
 
 
 def _run_stage(stage: SharedFeatures | TransferableDictionaries, data: TrainingSet, features: np.ndarray) -> np.ndarray:

@@ -1,0 +1,80 @@
+"""OMP beside SPAMS, and whole JSRDA and REWS fits beside the literal versions that the tests use."""
+
+import time
+import tracemalloc
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from jsrda.methods import JSRDA, REWS, UNLABELLED, omp
+from scripts.bench.measure import Comparison, Cost, cost
+
+# Imported by name, so that the type checker does not follow into the tests.
+reference = import_module("tests.methods.reference")
+samples = import_module("tests.methods.samples")
+
+
+def run() -> Iterator[Comparison]:
+    yield from sparse_coding()
+    yield jsrda_fold(2)
+    yield jsrda_fold(5)
+    yield rews_split()
+
+
+def sparse_coding() -> Iterator[Comparison]:
+    try:
+        import spams
+    except ImportError:
+        print("OMP is not compared: its peer comes with the extra `bench`")
+        return
+    rows = samples.scene(1, 1430, 2000, 11)[0][0].astype(float)
+    signals, atoms = rows[:330], samples.unit(rows[330:])
+
+    def peer() -> Any:
+        return spams.omp(signals.T, atoms.T, L=50, numThreads=1)
+
+    def error(codes: np.ndarray) -> float:
+        return float(np.linalg.norm(signals - codes @ atoms) / np.linalg.norm(signals))
+
+    errors = error(omp(signals, atoms, 50)), error(peer().toarray().T)
+    yield Comparison(
+        "OMP: 330 signals, 1,100 atoms, d = 2,000, sparsity 50",
+        "spams.omp",
+        cost(lambda: omp(signals, atoms, 50)),
+        cost(peer),
+        "float64; relative residual {:.4f}, the peer's {:.4f}".format(*errors),
+    )
+
+
+def jsrda_fold(views: int) -> Comparison:
+    fold = samples.class_out(*samples.scene(views, 330, 2000, 11))
+    return beside_literal(
+        f"JSRDA fold: 330 takes, {views} views",
+        lambda: fold.fit(JSRDA()).predict(fold.queries),
+        lambda: reference.jsrda(fold),
+    )
+
+
+def rews_split() -> Comparison:
+    (rows,), labels = samples.scene(1, 600, 4000, 12, spread=1.5)
+    known = np.where(np.arange(600) < 360, labels, UNLABELLED)
+    return beside_literal(
+        "REWS split: 600 clips",
+        lambda: REWS().fit(rows, known).predict(rows[360:]),
+        lambda: reference.rews(rows[:360], labels[:360], rows[360:])[0],
+    )
+
+
+def beside_literal(work: str, ours: Callable[[], np.ndarray], literal: Callable[[], np.ndarray]) -> Comparison:
+    """The literal version is slow, so one run gives its time, its memory and its predictions."""
+    with threadpool_limits(1):
+        tracemalloc.start()
+        start = time.process_time()
+        expected = literal()
+        peer = Cost(time.process_time() - start, tracemalloc.get_traced_memory()[1] / 1e6)
+        tracemalloc.stop()
+    note = f"{np.sum(ours() == expected)} of {len(expected)} predictions agree"
+    return Comparison(work, "literal dense version", cost(ours), peer, note)
