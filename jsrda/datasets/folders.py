@@ -41,8 +41,8 @@ def folder_named(root: Path, word: str) -> Path:
     return named[0] if len(named) == 1 else root
 
 
-def _explained(listing: Listing) -> tuple[int, bool]:
-    return len(listing.clips), len({clip.label for clip in listing.clips} - {None}) > 1
+def _explained(listing: Listing) -> tuple[bool, int]:
+    return len({clip.label for clip in listing.clips} - {None}) > 1, len(listing.clips)
 
 
 def _match(top: Path, paths: Sequence[Path], rule: PathPattern) -> Listing:

@@ -44,7 +44,7 @@ def without_suffix(path: Path) -> str:
 
 def tidy(text: str | None) -> str | None:
     """A name without stray spaces, in one Unicode form, and `3.0` as `3`; None if it is empty."""
-    text = " ".join(unicodedata.normalize("NFC", text or "").split())
+    text = " ".join(unicodedata.normalize("NFKC", text or "").split())
     return re.sub(r"^(-?\d+)\.0+$", r"\1", text) or None
 
 

@@ -20,9 +20,12 @@ def read_manifest(path: Path) -> Listing:
     sheet = Spreadsheet(path, REQUIRED, OPTIONAL)
     listing = Listing()
     lines: dict[str, int] = {}
-    blanked = []
+    blanked, remarks = [], []
     for line, row in sheet.rows():
         cells = {column: row[column] for column in (*REQUIRED, *OPTIONAL) if row.get(column)}
+        if _is_remark(cells, path.parent):
+            remarks.append(f"'{cells['path']}' on line {line}")
+            continue
         blanked += [f"'{cell}' on line {line}" for cell in cells.values() if cell in NO_VALUE]
         try:
             clip = _clip({column: cell for column, cell in cells.items() if cell not in NO_VALUE}, path.parent)
@@ -32,6 +35,7 @@ def read_manifest(path: Path) -> Listing:
             raise InputError(f"{path}, line {line}: {error}") from None
         listing.clips.append(clip)
     listing.note("Columns ignored", sheet.ignored)
+    listing.note("Rows left out, as they name no file, label, view or actor", remarks)
     listing.note("Cells read as empty", blanked)
     if any(clip.view != ONE_VIEW for clip in listing.clips):
         viewless = [f"line {lines[clip.name]}" for clip in listing.clips if clip.view == ONE_VIEW]
@@ -39,6 +43,13 @@ def read_manifest(path: Path) -> Listing:
     merge_letter_case(listing)
     identify_takes(listing, path)
     return listing
+
+
+def _is_remark(cells: dict[str, str], folder: Path) -> bool:
+    """Whether a row is something like a total or a footnote, and not an unlabelled clip."""
+    if "path" not in cells or cells.keys() & {"label", "view", "actor"} or re.search(r"[/\\]|\.\w+$", cells["path"]):
+        return False
+    return not os.path.lexists(folder / cells["path"])
 
 
 def _clip(cells: dict[str, str], folder: Path) -> Clip:
@@ -70,6 +81,6 @@ def _frame(cells: dict[str, str], column: str) -> int | None:
     if column not in cells:
         return None
     # Three zeros are refused: 1.000 is a thousand in much of the world.
-    if not (number := re.fullmatch(r"\+?(\d{1,12})(?:[.,]0{1,2})?", cells[column])):
+    if not (number := re.fullmatch(r"\+?(\d{1,12})(?:[.,]0{1,2})?", "".join(cells[column].split()))):
         raise InputError(f"{column} is {cells[column][:40]!r}; write a frame number, counted from 0, in plain digits")
     return int(number[1])
