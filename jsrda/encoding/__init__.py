@@ -14,6 +14,6 @@ ENCODERS: dict[str, type[Encoder]] = {"llc": LLC, "fisher": Fisher}
 
 def warm_up() -> None:
     """Compile every kernel into the disk cache, so that workers started afterwards only load them."""
-    rows = np.eye(8, COLUMNS, COLUMNS - 8, np.float32)
+    rows = np.zeros((2, COLUMNS), np.float32)  # duplicates, because only they reach the kernel that restarts words
     for encoder in ENCODERS.values():
         encoder().fit_samples(rows).encode([rows])

@@ -22,9 +22,25 @@ def fit_codebook(samples: np.ndarray, words: int, iterations: int, random: np.ra
     sizes = np.zeros(len(means), np.int32)
     for iteration in range(iterations):
         if iteration & (iteration + 1) == 0:  # 0, 1, 3, 7, …: the words move less and less
+            if iteration and not sizes.all():
+                _restart_unused(rows, means, sizes, members)
             shortlists, _ = nearest_words(index_words(means[:, :width]), rows, min(SHORTLIST, len(means)), exact=False)
         _move_samples(rows, shortlists, means, sizes, members)
     return means[:, :width].copy()
+
+
+def _restart_unused(rows: np.ndarray, means: np.ndarray, sizes: np.ndarray, members: np.ndarray) -> None:
+    """Put the words that have no samples, such as duplicates, on the samples that lie farthest from their own."""
+    unused = np.flatnonzero(sizes == 0)
+    means[unused] = rows[np.argsort(-_distortions(rows, means, members), kind="stable")[: len(unused)]]
+
+
+@njit(cache=True, fastmath=True)
+def _distortions(rows: np.ndarray, means: np.ndarray, members: np.ndarray) -> np.ndarray:
+    distortions = np.empty(len(rows), np.float32)
+    for row in range(len(rows)):
+        distortions[row] = squared_distance(rows, row, means, members[row])
+    return distortions
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")

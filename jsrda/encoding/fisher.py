@@ -88,4 +88,6 @@ def _principal_axes(centred: np.ndarray, count: int) -> np.ndarray:
     varies = variances > max(CONSTANT**2, CONSTANT * variances[0])
     # An eigenvector's sign depends on the LAPACK build: make its largest entry positive.
     signs = np.sign(axes[np.arange(count), np.abs(axes).argmax(axis=1)])
-    return (axes * (varies * signs)[:, None] / np.sqrt(max(variances.mean(), CONSTANT**2))).astype(np.float32)
+    scales = varies * signs / np.sqrt(max(variances.mean(), CONSTANT**2))
+    # In the order that a stored model has, so that its products round alike.
+    return np.ascontiguousarray(axes * scales[:, None], np.float32)
