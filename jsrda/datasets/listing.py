@@ -14,6 +14,7 @@ from jsrda.datasets.clips import Clip
 from jsrda.filenames import FRAME_SUFFIXES, VIDEO_SUFFIXES
 
 ONE_VIEW = "all"  # the view of clips that name none
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # ASCII as East Asian keyboards type it
 
 
 @dataclass
@@ -44,7 +45,7 @@ def without_suffix(path: Path) -> str:
 
 def tidy(text: str | None) -> str | None:
     """A name without stray spaces, in one Unicode form, and `3.0` as `3`; None if it is empty."""
-    text = " ".join(unicodedata.normalize("NFKC", text or "").split())
+    text = " ".join(unicodedata.normalize("NFC", text or "").translate(_FULL_WIDTH).split())
     return re.sub(r"^(-?\d+)\.0+$", r"\1", text) or None
 
 

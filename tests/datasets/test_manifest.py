@@ -39,6 +39,7 @@ SAVED = {
     "dot slash": CLEAN.replace("\nc", "\n./c"),
     "floats": CLEAN.replace(",1,0,40", ",1.0,0.0,40.0", 1),
     "spaced thousands": CLEAN.replace("1200", "1\xa0200"),
+    "full-width digit": CLEAN.replace("Mia,2", "Mia,\uff12", 1),
     "NA": CLEAN.replace(",,cam1", ",NA,cam1"),
     "decomposed accents": unicodedata.normalize("NFD", CLEAN),
     "short row": CLEAN.replace("2,,", "2"),
@@ -145,7 +146,7 @@ def test_take_numbers_may_restart_for_each_actor_or_label(tmp_path, take):
     assert ("Take names repeat" in notes(dataset)) == (take != "{actor}{label}{n}")
 
 
-@given(st.lists(st.text("ab<>&%=,;\"'_歩", min_size=1), min_size=1, max_size=5), st.sampled_from(",;\t"))
+@given(st.lists(st.text("ab<>&%=,;\"'_歩℃²", min_size=1), min_size=1, max_size=5), st.sampled_from(",;\t"))
 def test_any_label_survives(tmp_path_factory, labels, delimiter):
     path = tmp_path_factory.mktemp("labels") / "m.csv"
     with path.open("w", encoding="utf-8", newline="") as file:
