@@ -60,11 +60,11 @@ class Fisher(Encoder):
         """Each descriptor's principal components with the standardised position after them, (n, d)."""
         position = (rows[:, self._positions] - self.centre_[self._positions]) * self.position_scales_
         for part, axes in zip(self._columns, self.axes_, strict=True):
-            reduced = np.empty((len(axes) + position.shape[1], len(rows)), np.float32)
-            components = np.matmul(axes, rows[:, part].T, out=reduced[: len(axes)])
-            components -= (axes @ self.centre_[part])[:, None]
-            reduced[len(axes) :] = position.T
-            yield reduced.T
+            reduced = np.empty((len(rows), len(axes) + position.shape[1]), np.float32)
+            np.matmul(rows[:, part], axes.T, out=reduced[:, : len(axes)])
+            reduced[:, : len(axes)] -= axes @ self.centre_[part]
+            reduced[:, len(axes) :] = position
+            yield reduced
 
     def _components(self, part: slice) -> int:
         return max(1, round(self.pca_share * (part.stop - part.start)))

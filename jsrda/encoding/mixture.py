@@ -5,13 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from jsrda.encoding.posteriors import pack_coefficients, weighted_powers
+
 # No variance falls below this share of the samples' mean variance, so no Gaussian collapses onto duplicates.
 VARIANCE_FLOOR = 1e-3
-# Posteriors below e⁻⁴⁰ are raised to it: they count for nothing either way, and subnormal numbers are slow.
-LEAST_LOG_POSTERIOR = -40
 # Early EM steps move the Gaussians far more than the noise of a sample of this size per Gaussian does.
 EARLY_SAMPLES_PER_GAUSSIAN = 200
-CHUNK_ROWS = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,15 +23,7 @@ class Mixture:
 
     def statistics(self, descriptors: np.ndarray) -> np.ndarray:
         """Σₜ γₜₖ·[1, xₜ, xₜ²], (g, 1 + 2d), where γ are the posteriors of the (n, d) descriptors. They add up."""
-        total = np.zeros(self._coefficients.shape)
-        for start in range(0, len(descriptors), CHUNK_ROWS):
-            powers = _powers(descriptors[start : start + CHUNK_ROWS])
-            posteriors = self._coefficients @ powers
-            posteriors -= posteriors.max(axis=0)
-            np.exp(np.maximum(posteriors, LEAST_LOG_POSTERIOR, out=posteriors), out=posteriors)
-            posteriors /= posteriors.sum(axis=0)
-            total += posteriors @ powers.T
-        return total
+        return weighted_powers(descriptors, self._coefficients)[: len(self.weights)]
 
     def gradients(self, statistics: np.ndarray) -> np.ndarray:
         """(2, g, d): Σₜ γₜₖ·z/√wₖ for the means and Σₜ γₜₖ·(z² − 1)/√(2wₖ) for the variances, z = (xₜ − μₖ)/σₖ."""
@@ -45,12 +36,12 @@ class Mixture:
     def _coefficients(self) -> np.ndarray:
         """log wₖ·N(x; μₖ, σₖ²), up to a constant, as a linear function of [1, x, x²]."""
         constant = np.log(self.weights) - (np.log(self.variances) + self.means**2 / self.variances).sum(axis=1) / 2
-        return np.column_stack([constant, self.means / self.variances, -0.5 / self.variances]).astype(np.float32)
+        return pack_coefficients(np.column_stack([constant, self.means / self.variances, -0.5 / self.variances]))
 
 
 def fit_mixture(samples: np.ndarray, gaussians: int, iterations: int, random: np.random.Generator) -> Mixture:
     """At most as many Gaussians as there are (m, d) samples. The last steps of EM see m, m/2, m/4, … of them."""
-    samples = samples[random.permutation(len(samples))]
+    samples = samples.take(random.permutation(len(samples)), axis=0)
     gaussians = min(gaussians, len(samples))
     early = EARLY_SAMPLES_PER_GAUSSIAN * gaussians
     spread = float(samples[:early].var(axis=0, dtype=np.float64).mean()) or 1.0
@@ -69,16 +60,6 @@ def _maximise(statistics: np.ndarray, least_variance: float) -> Mixture:
     # A Gaussian that lost its samples keeps the weight of one, because the gradients divide by √weight.
     weights = np.maximum(counts[:, 0], 1)
     return Mixture(weights / weights.sum(), means, np.maximum(squares / counts - means**2, least_variance))
-
-
-def _powers(descriptors: np.ndarray) -> np.ndarray:
-    """[1, x, x²] with a column per descriptor."""
-    count, width = descriptors.shape
-    powers = np.empty((1 + 2 * width, count), np.float32)
-    powers[0] = 1
-    powers[1 : 1 + width] = descriptors.T
-    np.square(powers[1 : 1 + width], out=powers[1 + width :])
-    return powers
 
 
 def _split(statistics: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

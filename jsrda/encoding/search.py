@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from jsrda.encoding.simd import (
+from jsrda.encoding.scores import (
     MASK_BITS,
     PER_LANE,
     ROW_TYPE,
@@ -22,6 +22,7 @@ from jsrda.encoding.simd import (
     count_bits,
     score_tile,
 )
+from jsrda.encoding.simd import aligned, round_up
 
 MAX_NEIGHBOURS = MASK_BITS
 # Rows are padded to a multiple of this many values, which leaves vectorised loops no remainder.
@@ -43,7 +44,7 @@ class WordIndex(NamedTuple):
 def padded(*parts: np.ndarray) -> np.ndarray:
     """The parts side by side as float32, then zeros: the form in which the kernels take rows."""
     width = sum(part.shape[1] for part in parts)
-    rows = _aligned((len(parts[0]), _round_up(width, ROW_MULTIPLE)), np.float32)
+    rows = aligned((len(parts[0]), round_up(width, ROW_MULTIPLE)))
     np.concatenate(parts, axis=1, out=rows[:, :width])
     rows[:, width:] = 0
     return rows
@@ -51,17 +52,17 @@ def padded(*parts: np.ndarray) -> np.ndarray:
 
 def index_words(words: np.ndarray) -> WordIndex:
     """Prepare (words, d) for searching."""
-    count, steps = len(words), _round_up(words.shape[1], PER_LANE) // PER_LANE
+    count, steps = len(words), round_up(words.shape[1], PER_LANE) // PER_LANE
     words = padded(words)
     centre = words.mean(axis=0)
-    slots = _round_up(count, MASK_BITS)
+    slots = round_up(count, MASK_BITS)
     rounded = np.zeros((slots, words.shape[1]), ROW_TYPE)
-    terms = _aligned((2, slots), np.float32)
+    terms = aligned((2, slots))
     terms[0], terms[1] = 0, FAR
     errors = np.empty(count, np.float32)
     _round_rows(words, centre, rounded, terms[0], terms[1], errors)
     shifted = (rounded[:, : steps * PER_LANE].astype(np.int16) + WORD_OFFSET).astype(WORD_TYPE)
-    panels = _aligned((slots // TILE_WORDS, steps, TILE_WORDS * PER_LANE), WORD_TYPE)
+    panels = aligned((slots // TILE_WORDS, steps, TILE_WORDS * PER_LANE), WORD_TYPE)
     panels.view(np.int32)[:] = shifted.view(np.int32).reshape(-1, TILE_WORDS, steps).transpose(0, 2, 1)
     return WordIndex(words, centre, panels, terms, errors)
 
@@ -75,8 +76,8 @@ def nearest_words(index: WordIndex, rows: np.ndarray, count: int, exact: bool = 
         raise ValueError(f"cannot find {count} of {index.words.shape} words for {rows.shape} rows")
     nearest = np.zeros((len(rows), count), np.int32)
     distances = np.full((len(rows), count), FAR)
-    scores = _aligned((BLOCK_ROWS, index.terms.shape[1] + 16), np.float32)  # + 16: rows fall in different cache sets
-    _search(rows, *index, exact, scores, _aligned((BLOCK_ROWS, MASK_BITS), np.float32), nearest, distances)
+    scores = aligned((BLOCK_ROWS, index.terms.shape[1] + 16))  # + 16: rows fall in different cache sets
+    _search(rows, *index, exact, scores, aligned((BLOCK_ROWS, MASK_BITS)), nearest, distances)
     return nearest, distances
 
 
@@ -127,7 +128,8 @@ def _search(
     count = nearest.shape[1]
     rounded = np.zeros((BLOCK_ROWS, rows.shape[1]), ROW_TYPE)
     row_terms = np.zeros((BLOCK_ROWS, 2), np.float32)
-    steps, norms, errors = np.zeros((3, BLOCK_ROWS), np.float32)
+    measures = np.zeros((3, BLOCK_ROWS), np.float32)
+    steps, norms, errors = measures[0], measures[1], measures[2]  # unpacking would lose their contiguous type
     candidates = np.empty(terms.shape[1], np.uint32)
     worst_error = np.float32(0)
     for error in word_errors:
@@ -190,15 +192,3 @@ def _insert(nearest: np.ndarray, distances: np.ndarray, row: int, word: int, dis
         if place + 1 < nearest.shape[1]:
             nearest[row, place + 1], distances[row, place + 1] = nearest[row, place], distances[row, place]
         nearest[row, place], distances[row, place] = word, distance
-
-
-def _round_up(number: int, multiple: int) -> int:
-    return -(-number // multiple) * multiple
-
-
-def _aligned(shape: tuple[int, ...], kind: type) -> np.ndarray:
-    """An empty array that starts on a cache line, so that no vector load straddles two."""
-    size = math.prod(shape) * np.dtype(kind).itemsize
-    memory = np.empty(size + 64, np.uint8)
-    start = -memory.ctypes.data % 64
-    return memory[start : start + size].view(kind).reshape(shape)

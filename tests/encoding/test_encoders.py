@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
-from jsrda.encoding import ENCODERS, LLC, Encoder, Fisher, warm_up
+from jsrda.encoding import ENCODERS, LLC, Encoder, Fisher, codebook, llc, posteriors, search, warm_up
 from jsrda.errors import InputError
 from tests.encoding.reference import trajectories
 
@@ -160,8 +160,12 @@ def test_encoding_needs_a_fit(fitted):
 
 
 def test_warm_up_compiles_the_only_signature_of_each_kernel(fitted):
-    from jsrda.encoding import codebook, llc, search
-
     warm_up()
-    for kernel in search._search, search._round_rows, codebook._move_samples, codebook._distortions, llc._solve_weights:
+    for kernel in (
+        search._search,
+        codebook._move_samples,
+        codebook._distortions,
+        llc._solve_weights,
+        posteriors._add_blocks,
+    ):
         assert len(kernel.signatures) == 1

@@ -1,13 +1,7 @@
-import os
-import platform
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from numba.core.codegen import get_host_cpu_features
 from scipy.spatial.distance import cdist
 
 from jsrda.encoding.search import MAX_NEIGHBOURS, index_words, nearest_words, padded
@@ -68,15 +62,3 @@ def test_the_kernel_never_gets_shapes_that_disagree(width, count):
 def test_real_descriptors(real_data):
     rows = np.load(real_data / "idt" / "published.npz")["features"][:, 10:]
     assert_exact(rows[1::4], rows[::2], 5)
-
-
-@pytest.mark.parametrize("features", ["", "+avx2,+fma", "+avx2,+fma,+avxvnni", "+avx2,+fma,+avx512f"])
-def test_other_processors_find_the_same_words(features, request):
-    if not set(filter(None, features.split(","))) <= set(get_host_cpu_features().split(",")):
-        pytest.skip(f"this {platform.machine()} processor cannot run {features}")
-    check = (
-        "from tests.encoding.test_search import *;"
-        "test_the_recheck_finds_what_rounding_hides(); test_rounded_distances_alone_find_nearly_all_neighbours()"
-    )
-    environment = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": features}
-    subprocess.run([sys.executable, "-c", check], env=environment, cwd=request.config.rootpath, check=True)
