@@ -8,9 +8,11 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from annotated_types import Ge, Gt, Le
 
+from jsrda.errors import InputError
 from jsrda.methods.adaptation_spaces import Space, dual_space, primal_space
 from jsrda.methods.algebra import class_means, leading_eigenpairs, solve_positive, squared_distances, squared_lengths
 from jsrda.methods.base import Estimator
+from jsrda.methods.inputs import check_features
 from jsrda.methods.neighbours import NearestNeighbour
 
 Kernel = Literal["rbf", "linear", "primal"]
@@ -47,8 +49,15 @@ class DistributionAdaptation(Estimator):
     ) -> np.ndarray:
         """The projections of all rows, in the order given: (rows, at most `dimensions`)."""
         self._start_fit()
-        rows = np.concatenate([*sources, target], dtype=float)
-        domains = np.repeat(np.arange(len(sources) + 1), [*map(len, sources), len(target)])
+        target = check_features(target)
+        sources = [check_features(source, target.shape[1]) for source in sources]
+        sizes_given = [len(source) for source in sources]
+        if not sources or 0 in (*sizes_given, len(target)) or sizes_given != [len(part) for part in labels]:
+            raise InputError("adaptation needs rows in the target and in every source, and a label for each source row")
+        self.columns_ = np.any([part.any(axis=0) for part in (*sources, target)], axis=0)  # sparse codes use few
+        self.columns_[0] = True  # never none
+        rows = np.concatenate([part.compress(self.columns_, axis=1) for part in (*sources, target)], dtype=float)
+        domains = np.repeat(np.arange(len(sources) + 1), [*sizes_given, len(target)])
         classes, known = np.unique(np.concatenate(labels), return_inverse=True)
         split = len(known)
         kinds, groups, sizes = np.unique(
@@ -78,10 +87,13 @@ class DistributionAdaptation(Estimator):
 
     def transform(self, rows: np.ndarray, domain: int = -1) -> np.ndarray:
         """Project rows of the source with that index, or by default of the target."""
-        rows = np.asarray(rows, float)
+        rows = np.asarray(check_features(rows, len(self.columns_)), float)
+        used = rows.compress(self.columns_, axis=1)
         if self.kernel != "rbf":
-            return rows @ self.projections_[domain]
-        kernel = np.exp(squared_distances(rows, self.rows_, self._squares) / -self.width_)
+            return used @ self.projections_[domain]
+        distances = squared_distances(used, self.rows_, self._squares)
+        distances += squared_lengths(rows.compress(~self.columns_, axis=1))[:, None]
+        kernel = np.exp(distances / -self.width_)
         return (kernel * self.shares_[domain]) @ self.coefficients_
 
     @cached_property
@@ -126,6 +138,7 @@ class DistributionAdaptation(Estimator):
         numerator = np.vstack([between, np.sqrt(len(source_sizes) * self.target_variance) * spread])
         solved = numerator @ space.inverse
         fixed = solved @ numerator.T
+        # Rounding in the scatter is relative to the mean, so equal rows must not leave directions behind.
         scale = float(target_mean @ space.inverse @ target_mean) * 1e-2 * self.target_variance
 
         marginal_weights = class_weights = np.ones(len(source_sizes))

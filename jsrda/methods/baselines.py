@@ -45,9 +45,8 @@ def fit_plain_svm(
     """The PCA, the SVM, and the reduced labelled rows that it was trained on."""
     key = ("svm", variance, cost)
     if key not in memo:
-        rows = data.features[data.labelled]
         components = PrincipalComponents(variance)
-        reduced = components.fit(rows).transform(rows)
+        reduced = components.fit_transform(data.features[data.labelled])
         memo[key] = components, LinearSVM(cost).fit(reduced, data.labels[data.labelled]), reduced
     return memo[key]
 

@@ -6,12 +6,14 @@ from typing import Annotated, Self
 
 import numpy as np
 from annotated_types import Ge, Gt, Le
+from scipy.linalg.lapack import dpstrf
 
-from jsrda.methods.algebra import leading_eigenpairs, reciprocal, unit_rows
+from jsrda.methods.algebra import leading_eigenpairs, reciprocal, squared_lengths, unit_rows
 from jsrda.methods.base import Estimator
+from jsrda.methods.inputs import check_features, check_pairs
 from jsrda.methods.sparse_coding import ksvd, omp_from_products
 
-Atoms = Annotated[int, Ge(1), Le(20_000)]  # a view's Gram matrix takes 8·atoms² bytes
+Atoms = Annotated[int, Ge(1), Le(20_000)]  # a view's Gram matrix takes up to 8·atoms² bytes
 
 
 @dataclass(eq=False, repr=False)
@@ -31,18 +33,27 @@ class TransferableDictionaries(Estimator):
     def fit(self, pairs: np.ndarray) -> Self:
         """pairs: (views, takes, columns)."""
         self._start_fit()
-        self.pairs_ = np.asarray(pairs, float)
-        self.mixing_ = self._learn(sum(self._take_products))
+        self.pairs_ = check_pairs(pairs)
+        self.mixing_ = self._learn(np.sum(self._take_products, axis=0))
         return self
 
     def fit_transform(self, pairs: np.ndarray) -> np.ndarray:
         """(views, takes, columns) → (views, takes, atoms)."""
-        self.fit(pairs)
-        return np.stack([self._code(products, view) for view, products in enumerate(self._take_products)])
+        views, takes, _ = self.fit(pairs).pairs_.shape
+        codes = np.zeros((views, takes, self.atoms))
+        for view, products in enumerate(self._take_products):
+            own = np.zeros(0, int)
+            if self.atoms >= takes:  # a clip is then a multiple of its own atom, and OMP would end after that one
+                cut = np.sqrt(products.diagonal()) * self.mixing_.diagonal()
+                own = np.flatnonzero(cut >= self.shortest_atom)
+                codes[view, own, own] = 1 / self.mixing_[own, own]
+            if len(others := np.setdiff1d(np.arange(takes), own)):
+                codes[view, others] = self._code(products[others], view)
+        return codes
 
     def transform(self, rows: np.ndarray, view: int) -> np.ndarray:
         """(rows, columns) → (rows, atoms): codes on the dictionary of that view."""
-        return self._code(rows @ self.pairs_[view].T, view)
+        return self._code(check_features(rows, self.pairs_.shape[2]) @ self._wide_pairs[view].T, view)
 
     def _learn(self, products: np.ndarray) -> np.ndarray:
         """(atoms, takes): the unit atoms as combinations of the joined takes, whose Gram matrix is `products`."""
@@ -60,19 +71,24 @@ class TransferableDictionaries(Estimator):
     def _code(self, take_products: np.ndarray, view: int) -> np.ndarray:
         """OMP on the view's normalised atoms, with the coefficients scaled back to the atoms as they were cut."""
         if view not in self._tables:
-            gram = self.mixing_ @ self._take_products[view] @ self.mixing_.T
-            scale = reciprocal(np.sqrt(np.maximum(gram.diagonal(), 0)), self.shortest_atom)
-            gram *= scale
-            gram *= scale[:, None]
-            self._tables[view] = gram, scale
-        gram, scale = self._tables[view]
-        return omp_from_products(gram, take_products @ self.mixing_.T * scale, self.sparsity) * scale
+            factor, order, rank, _ = dpstrf(self._take_products[view], lower=True)  # pivoted Cholesky
+            atoms = self.mixing_ @ np.tril(factor)[np.argsort(order), :rank]  # in an orthonormal basis
+            scale = reciprocal(np.sqrt(squared_lengths(atoms)), self.shortest_atom)
+            atoms = (atoms * scale[:, None]).astype(self.pairs_.dtype, copy=False)
+            self._tables[view] = atoms @ atoms.T, scale, rank
+        gram, scale, rank = self._tables[view]
+        return omp_from_products(gram, take_products @ self.mixing_.T * scale, min(self.sparsity, rank)) * scale
+
+    @cached_property
+    def _wide_pairs(self) -> np.ndarray:
+        """In float64: products with them must show the rank, and must not depend on the size of a batch."""
+        return np.asarray(self.pairs_, float)
 
     @cached_property
     def _take_products(self) -> list[np.ndarray]:
-        return [rows @ rows.T for rows in self.pairs_]
+        return [rows @ rows.T for rows in self._wide_pairs]
 
     @cached_property
-    def _tables(self) -> dict[int, tuple[np.ndarray, np.ndarray]]:
-        """For the views coded so far: the normalised atoms' Gram matrix, and 1/length of the cut atoms."""
+    def _tables(self) -> dict[int, tuple[np.ndarray, np.ndarray, int]]:
+        """For the views coded so far: the normalised atoms' Gram matrix, 1/length of the cut atoms, and their rank."""
         return {}

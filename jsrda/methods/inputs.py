@@ -10,7 +10,7 @@ from jsrda.errors import InputError
 
 UNLABELLED = -1
 UNPAIRED = -1
-LARGEST_VALUE = 1e30  # keeps the fourth powers in products of kernel matrices finite
+LARGEST_VALUE = 1e15  # keeps sums of squares finite in float32
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,11 +74,19 @@ def check_features(X: Any, columns: int | None = None) -> np.ndarray:
     if features.ndim != 2 or not features.shape[1]:
         raise InputError(f"X must have a row per clip and at least one column, not the shape {features.shape}")
     if columns not in (None, features.shape[1]):
-        raise InputError(f"X has {features.shape[1]} columns, but the model was fitted on {columns}")
+        raise InputError(f"X has {features.shape[1]} columns, where {columns} are expected")
     if features.size and not -LARGEST_VALUE < features.min() <= features.max() < LARGEST_VALUE:
         row = np.argmin((np.abs(features) < LARGEST_VALUE).all(axis=1))
         raise InputError(f"row {row} of X holds NaN, infinity or a value beyond {LARGEST_VALUE:g}")
     return features
+
+
+def check_pairs(pairs: Any) -> np.ndarray:
+    """Row-aligned views as one finite (views, takes, columns) array."""
+    shapes = {np.shape(view) for view in pairs}
+    if len(shapes) != 1 or len(shape := min(shapes)) != 2 or not shape[0]:
+        raise InputError(f"each view must be a table of the same takes and columns, not of shapes {sorted(shapes)}")
+    return check_features(np.reshape(pairs, (len(pairs) * shape[0], shape[1]))).reshape(-1, *shape)
 
 
 def check_training(X: Any, y: Any, views: Any = None, takes: Any = None, target: Any = None) -> TrainingSet:

@@ -119,7 +119,7 @@ def _without_empty_examples(data: TrainingSet) -> TrainingSet:
 def _run_stage(stage: SharedFeatures | TransferableDictionaries, data: TrainingSet, features: np.ndarray) -> np.ndarray:
     """Fit a stage on the pairs, and return its output for every row."""
     of_pairs = stage.fit_transform(features[data.pairs])
-    output = np.empty((len(features), of_pairs.shape[2]))
+    output = np.empty((len(features), of_pairs.shape[2]), of_pairs.dtype)
     output[data.pairs] = of_pairs
     others = np.setdiff1d(np.arange(len(features)), data.pairs)
     if isinstance(stage, SharedFeatures):

@@ -1,12 +1,13 @@
 """The linear SVM and the PCA that REWS and the baselines share."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import Annotated, Self
 
 import numpy as np
 from annotated_types import Gt, Le
 
-from jsrda.methods.algebra import leading_eigenpairs, squared_lengths, unit_rows
+from jsrda.methods.algebra import leading_eigenpairs, unit_rows
 from jsrda.methods.base import Estimator
 
 Cost = Annotated[float, Gt(0), Le(1e6)] | None
@@ -23,19 +24,24 @@ class PrincipalComponents(Estimator):
     variance: Variance = 0.99
 
     def fit(self, rows: np.ndarray) -> Self:
+        self.fit_transform(rows)
+        return self
+
+    def fit_transform(self, rows: np.ndarray) -> np.ndarray:
         self._start_fit()
         self.mean_ = rows.mean(axis=0, dtype=float)
         centred = rows - self.mean_
         is_wide = len(rows) < rows.shape[1]
         scatter = centred @ centred.T if is_wide else centred.T @ centred
-        values, vectors = leading_eigenpairs(scatter, len(scatter), scale=1e-10 * squared_lengths(self.mean_[None])[0])
+        values, vectors = leading_eigenpairs(scatter, len(scatter), scale=1e-10 * self.mean_ @ self.mean_)
         count = np.searchsorted(np.cumsum(values), self.variance * values.sum()) + 1
-        values, vectors = values[:count], vectors[:, :count]
-        self.components_ = centred.T @ (vectors / np.sqrt(values)) if is_wide else vectors
-        return self
+        lengths, vectors = np.sqrt(values[:count]), vectors[:, :count]
+        # The components are the product of the factors. Forming it would cost as much as a transform.
+        self.factors_ = [centred.T, vectors / lengths] if is_wide else [vectors]
+        return unit_rows(scatter @ self.factors_[1] if is_wide else centred @ vectors)
 
     def transform(self, rows: np.ndarray) -> np.ndarray:
-        return unit_rows((rows - self.mean_) @ self.components_)
+        return unit_rows(reduce(np.matmul, self.factors_, rows - self.mean_))
 
 
 @dataclass(eq=False, repr=False)

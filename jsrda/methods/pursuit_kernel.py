@@ -3,27 +3,34 @@
 import numpy as np
 from numba import njit
 
-EXHAUSTED = 1e-7  # a correlation this far below the first is rounding: the fit is exact
-DEPENDENT = 1e-10  # an atom's squared distance from the span of those already chosen
-
 
 @njit(cache=True, nogil=True, fastmath={"contract", "reassoc"}, error_model="numpy")
-def pursue(gram: np.ndarray, correlations: np.ndarray, sparsity: int) -> np.ndarray:
+def pursue(
+    gram: np.ndarray,
+    correlations: np.ndarray,
+    basis: np.ndarray,
+    remaining: np.ndarray,
+    bits: np.ndarray,
+    magnitude: int,
+    tolerance: float,
+) -> np.ndarray:
     """Codes (signals, atoms) from the unit atoms' Gram matrix and their products with the signals.
 
     The chosen atoms are orthonormalised implicitly. basis[s] holds the products of direction s with all atoms, so
     its entries at the chosen atoms are their Cholesky factor, and a step needs no triangular solve.
+
+    basis (sparsity + 1, padded atoms) and remaining (padded atoms) are zeroed work space. `bits` is `remaining` seen
+    as integers: masked by `magnitude` they sort as the absolute values do, and an integer maximum vectorises.
+    A code ends when the best correlation, or the best atom's squared distance from those chosen, is within
+    `tolerance` of nothing.
     """
     signals, atoms = correlations.shape
-    codes = np.zeros((signals, atoms))
-    basis = np.empty((sparsity, atoms))
+    sparsity, padded = len(basis) - 1, basis.shape[1]
+    real, whole = gram.dtype.type, bits.dtype.type
+    codes = np.zeros_like(correlations)
     chosen = np.empty(sparsity, np.int64)
     weights = np.empty(sparsity)
-    remaining = np.empty(atoms)
-    direction = np.empty(atoms)
-    # Without the sign bit, floats sort as their bit patterns do, and an integer maximum vectorises.
-    bits = remaining.view(np.int64)
-    magnitude = np.int64(0x7FFF_FFFF_FFFF_FFFF)
+    direction = basis[sparsity]
 
     for signal in range(signals):
         for k in range(atoms):
@@ -31,37 +38,41 @@ def pursue(gram: np.ndarray, correlations: np.ndarray, sparsity: int) -> np.ndar
         floor = 0.0
         count = 0
         while count < sparsity:
-            largest = np.int64(0)
-            for k in range(atoms):
-                largest = max(largest, bits[k] & magnitude)
-            best = atoms
-            for k in range(atoms):
-                best = min(best, k if bits[k] & magnitude == largest else atoms)
-            pivot = gram[best, best]
+            largest = whole(0)
+            for k in range(padded):
+                largest = max(largest, whole(bits[k] & magnitude))
+            best = whole(padded)
+            for k in range(padded):
+                best = min(best, whole(k) if whole(bits[k] & magnitude) == largest else whole(padded))
+            if best >= atoms:  # only after an overflow, which puts NaN in the padding
+                break
+            pivot = np.float64(gram[best, best])
             for s in range(count):
-                pivot -= basis[s, best] ** 2
-            if abs(remaining[best]) <= floor or pivot <= DEPENDENT:
+                pivot -= np.float64(basis[s, best]) ** 2
+            if abs(remaining[best]) <= floor or pivot <= tolerance:
                 break
             if count == 0:
-                floor = EXHAUSTED * abs(remaining[best])
+                floor = tolerance * abs(remaining[best])
 
             for k in range(atoms):
                 direction[k] = gram[best, k]
-            whole = count - count % 4
-            for s in range(0, whole, 4):  # four rows a pass: the loop is bound by memory traffic
+            fours = count - count % 4
+            # Memory traffic bounds this loop: take four rows a pass, and begin with those that were read last.
+            for step in range(0, fours, 4):
+                s = step if count % 2 else fours - 4 - step
                 a, b, c, d = basis[s, best], basis[s + 1, best], basis[s + 2, best], basis[s + 3, best]
-                for k in range(atoms):
-                    direction[k] -= a * basis[s, k] + b * basis[s + 1, k] + c * basis[s + 2, k] + d * basis[s + 3, k]
-            for s in range(whole, count):
-                a = basis[s, best]
-                for k in range(atoms):
-                    direction[k] -= a * basis[s, k]
-            scale = 1 / np.sqrt(pivot)
-            weight = remaining[best] * scale
-            for k in range(atoms):
-                value = direction[k] * scale
-                basis[count, k] = value
-                remaining[k] -= weight * value
+                first, second, third, fourth = basis[s], basis[s + 1], basis[s + 2], basis[s + 3]
+                for k in range(padded):
+                    direction[k] -= a * first[k] + b * second[k] + c * third[k] + d * fourth[k]
+            for s in range(fours, count):
+                a, first = basis[s, best], basis[s]
+                for k in range(padded):
+                    direction[k] -= a * first[k]
+            scale = real(1 / np.sqrt(pivot))
+            weight, newest = remaining[best] * scale, basis[count]
+            for k in range(padded):
+                newest[k] = direction[k] * scale
+                remaining[k] -= weight * newest[k]
             chosen[count], weights[count] = best, weight
             count += 1
 

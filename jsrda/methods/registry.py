@@ -29,4 +29,5 @@ METHODS: dict[str, tuple[type[Method], dict[str, Any]]] = {
 
 def warm_up() -> None:
     """Compile the kernels, or load them from the cache, so that worker processes need not each compile them."""
+    omp(np.eye(2, dtype=np.float32), np.eye(2, dtype=np.float32), 1)
     omp(np.eye(2), np.eye(2), 1)

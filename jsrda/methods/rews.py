@@ -1,4 +1,4 @@
-"""REWS: a graph-preserving projection, and an SVM whose training clips are weighted by their likeness to the queries."""
+"""REWS: a graph-preserving projection, and an SVM whose training clips are weighted by likeness to the queries."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -6,11 +6,11 @@ from typing import Annotated, Any
 import numpy as np
 from annotated_types import Ge, Gt
 from scipy import sparse
-from scipy.linalg import cholesky, qr, solve_triangular
+from scipy.linalg import qr
 
 from jsrda.errors import InputError
 from jsrda.methods.adaptation import Iterations
-from jsrda.methods.algebra import leading_eigenpairs, squared_lengths, unit_rows
+from jsrda.methods.algebra import leading_eigenpairs, solve_positive, squared_lengths, unit_rows
 from jsrda.methods.base import Method
 from jsrda.methods.baselines import fit_plain_svm
 from jsrda.methods.inputs import TrainingSet
@@ -51,11 +51,14 @@ class REWS(Method):
         problem = ProjectionProblem(rows)
         guesses = classifier.predict_with_score(queries)[0]
         inverse_penalties = np.ones(len(rows))
+        graphed = None
 
         for _ in range(self.iterations):
-            laplacian = graph_laplacian(rows, np.concatenate([labels, guesses]), self.neighbours)
+            if graphed is None or (graphed != guesses).any():
+                laplacian = graph_laplacian(rows, np.concatenate([labels, guesses]), self.neighbours)
+                roughness, graphed = problem.roughness(self.beta * laplacian), guesses
             coefficients, self.projection_ = problem.solve(
-                self.beta * laplacian, inverse_penalties / self.regularisation, self.dimensions
+                roughness, inverse_penalties / self.regularisation, self.dimensions
             )
             inverse_penalties = 2 * np.maximum(np.sqrt(squared_lengths(coefficients)), SHORTEST_ROW)
             projected = unit_rows(rows @ self.projection_)
@@ -73,44 +76,46 @@ class REWS(Method):
 class ProjectionProblem:
     """KHK·P = (KLK + G)·P·Θ for the largest Θ, with K = XXᵀ, a diagonal G, and Pᵀ(KLK + G)P = I.
 
-    Every solution with Θ > 0 lies in the span of G⁻¹X. In a basis V of it with VᵀGV = I, the problem has only as
-    many unknowns as X has columns.
+    With Q an orthonormal basis of X's columns and T = QᵀG⁻¹Q, every solution with Θ > 0 is P = G⁻¹Q·T⁻¹·A. Then
+    KP = KQ·A and PᵀGP = AᵀT⁻¹A, so the problem has only as many unknowns as X has columns.
     """
 
     def __init__(self, rows: np.ndarray) -> None:
-        self.rows = rows
-        self.orthonormal, self.triangle = qr(rows, mode="economic", check_finite=False)
+        self.basis, self.triangle = qr(rows, mode="economic", check_finite=False)
+        self.images = rows @ self.triangle.T  # KQ, centred next: neither H nor L sees the mean
+        self.images -= self.images.mean(axis=0)
+        self.variance = self.images.T @ self.images
 
-    def solve(self, laplacian: Any, inverse_penalties: np.ndarray, dimensions: int) -> tuple[np.ndarray, np.ndarray]:
-        """P (rows, at most `dimensions`) and XᵀP, which projects any row, given L and the diagonal of G⁻¹."""
-        if not self.rows.shape[1]:  # all training clips are the same
-            return self.rows, self.triangle
-        weighted = self.orthonormal * np.sqrt(inverse_penalties)[:, None]
-        factor = cholesky(weighted.T @ weighted, lower=True, check_finite=False)  # V = G⁻¹·orthonormal·factor⁻ᵀ
-        to_features = self.triangle.T @ factor  # XᵀV
-        images = self.rows @ to_features  # KV, centred next: neither H nor L sees the mean
-        images -= images.mean(axis=0)
-        denominator = images.T @ (laplacian @ images) + np.eye(len(factor))
-        vectors = leading_eigenpairs(images.T @ images, dimensions, denominator)[1]
-        coefficients = self.orthonormal @ solve_triangular(factor, vectors, trans="T", lower=True, check_finite=False)
-        return coefficients * inverse_penalties[:, None], to_features @ vectors
+    def roughness(self, laplacian: sparse.csr_array) -> np.ndarray:
+        """QᵀKLKQ."""
+        return self.images.T @ (laplacian @ self.images)
+
+    def solve(self, roughness: np.ndarray, inverse_penalties: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """P (rows, at most `count`) and XᵀP, which projects any row, given the diagonal of G⁻¹."""
+        weighted = self.basis * np.sqrt(inverse_penalties)[:, None]
+        penalty = solve_positive(weighted.T @ weighted, np.eye(len(roughness)))
+        vectors = leading_eigenpairs(self.variance, count, roughness + penalty)[1]
+        return self.basis @ (penalty @ vectors) * inverse_penalties[:, None], self.triangle.T @ vectors
 
 
 def graph_laplacian(rows: np.ndarray, labels: np.ndarray, neighbours: int) -> sparse.csr_array:
     """D − W, where W holds the cosine, if positive, of unit rows of one label of which either is near the other."""
-    starts, ends, cosines = [], [], []
+    starts, ends, values = [], [], []
     for label in np.unique(labels):
         members = np.flatnonzero(labels == label)
-        similar = rows[members] @ rows[members].T
+        block = rows[members]
+        similar = block @ block.T
         np.fill_diagonal(similar, -np.inf)
-        nearest = _most_similar(similar, neighbours)
-        starts.append(np.repeat(members, nearest.shape[1]))
-        ends.append(members[nearest].ravel())
-        cosines.append(np.take_along_axis(similar, nearest, axis=1).ravel())
-    edges = np.maximum(np.concatenate(cosines), 0), (np.concatenate(starts), np.concatenate(ends))
-    graph = sparse.csr_array(edges, shape=(len(rows), len(rows)))
-    graph = graph.maximum(graph.T)
-    return sparse.csr_array(sparse.diags_array(graph.sum(axis=1)) - graph)
+        is_near = np.zeros(similar.shape, bool)
+        np.put_along_axis(is_near, _most_similar(similar, neighbours), True, axis=1)
+        graph = np.where(is_near | is_near.T, np.maximum(similar, 0), 0)
+        laplacian = np.diag(graph.sum(axis=1)) - graph
+        start, end = laplacian.nonzero()
+        starts.append(members[start])
+        ends.append(members[end])
+        values.append(laplacian[start, end])
+    entries = np.concatenate(values), (np.concatenate(starts), np.concatenate(ends))
+    return sparse.csr_array(entries, shape=(len(rows), len(rows)))
 
 
 def vote_weights(

@@ -1,6 +1,7 @@
 """JSRDA's first stage: a marginalised denoising autoencoder that rebuilds each view of a take from the others."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Self
 
 import numpy as np
@@ -8,10 +9,12 @@ from annotated_types import Ge, Gt, Le, Lt
 
 from jsrda.methods.algebra import solve_positive
 from jsrda.methods.base import Estimator
+from jsrda.methods.inputs import check_features, check_pairs
 
 Noise = Annotated[float, Ge(0), Lt(1)]
 Layers = Annotated[int, Ge(1), Le(100)]
 RIDGE = 1e-5
+FLOAT32_CONDITION = 2e4  # the worst condition number that is solved in float32
 
 
 @dataclass(eq=False, repr=False)
@@ -34,24 +37,32 @@ class SharedFeatures(Estimator):
         return self
 
     def fit_transform(self, pairs: np.ndarray) -> np.ndarray:
-        """(views, takes, columns) → (views, takes, 2·columns)."""
+        """(views, takes, columns) → (views, takes, 2·columns), in float32 if the pairs are."""
         self._start_fit()
+        pairs = check_pairs(pairs)
         self.factors_: list[list[np.ndarray]] = []  # per layer, the matrices whose product is Wᵀ
-        hidden = np.asarray(pairs, float)
+        # Scaled by its diagonal, the system has a condition number of at most 1 + columns·q/noise.
+        is_well_posed = pairs.shape[2] * (1 - self.noise) < FLOAT32_CONDITION * self.noise
+        hidden = np.asarray(pairs, pairs.dtype if is_well_posed else float)
         for _ in range(self.layers):
             factors, mapped = self._fit_layer(hidden)
             self.factors_.append(factors)
             hidden = np.tanh(mapped, out=mapped).reshape(hidden.shape)
-        return np.concatenate([hidden, pairs], axis=2)
+        return np.concatenate([hidden, pairs], axis=2, dtype=pairs.dtype)
 
     def transform(self, rows: np.ndarray) -> np.ndarray:
         """(rows, columns) → (rows, 2·columns), for clips of any view."""
-        hidden = np.asarray(rows, float)
-        for factors in self.factors_:
+        hidden = np.asarray(check_features(rows, len(self.factors_[0][0])), float)
+        for factors in self._wide_factors:
             for factor in factors:
                 hidden = hidden @ factor
             hidden = np.tanh(hidden)
         return np.hstack([hidden, rows])
+
+    @cached_property
+    def _wide_factors(self) -> list[list[np.ndarray]]:
+        """In float64, since rounding depends on how many rows are transformed together."""
+        return [[np.asarray(factor, float) for factor in factors] for factors in self.factors_]
 
     def _fit_layer(self, pairs: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
         """The factors of Wᵀ, and Wx for the training rows."""
@@ -78,7 +89,9 @@ class SharedFeatures(Estimator):
         products = by_take @ by_take.transpose(0, 2, 1)
         squares = np.einsum("tvv->tv", products)
         distances = np.maximum(squares[:, :, None] + squares[:, None, :] - 2 * products, 0)
-        affinity = np.exp(-distances / (2 * self.bandwidth)) * (1 - np.eye(len(pairs)))
-        blended = np.empty(pairs.shape)
+        affinity = np.exp(-distances.astype(float) / (2 * self.bandwidth)).astype(pairs.dtype) * ~np.eye(
+            len(pairs), dtype=bool
+        )
+        blended = np.empty(pairs.shape, pairs.dtype)
         np.matmul(affinity, by_take, out=blended.transpose(1, 0, 2))
         return blended

@@ -3,7 +3,10 @@
 import numpy as np
 
 from jsrda.methods.algebra import squared_lengths, unit_rows
+from jsrda.methods.inputs import check_features
 
+TOLERANCE = {4: 1e-5, 8: 1e-10}  # by the size of a float: what OMP takes for rounding
+PADDING = 64  # rows of work space start on a cache line and hold a whole number of vectors
 STALLED = 1e-4  # K-SVD stops when a round lowers the squared residual by less than this share
 
 
@@ -11,17 +14,24 @@ def omp(signals: np.ndarray, atoms: np.ndarray, sparsity: int) -> np.ndarray:
     """Codes (signals, atoms) with codes @ atoms ≈ signals, for atoms of length 1 or 0.
 
     A code has fewer than `sparsity` entries where it fits exactly or has used up the rank of the atoms.
+    The work is in float32 if both arrays are, else in float64.
     """
-    signals, atoms = np.asarray(signals, float), np.asarray(atoms, float)
-    return omp_from_products(atoms @ atoms.T, signals @ atoms.T, sparsity)
+    signals, atoms = check_features(signals), check_features(atoms)
+    dtype = np.result_type(signals, atoms)
+    signals, atoms = np.asarray(signals, dtype), np.asarray(atoms, dtype)
+    return omp_from_products(atoms @ atoms.T, signals @ atoms.T, min(sparsity, atoms.shape[1]))
 
 
 def omp_from_products(gram: np.ndarray, correlations: np.ndarray, sparsity: int) -> np.ndarray:
-    """`omp`, given atoms @ atoms.T and signals @ atoms.T."""
+    """`omp` in the precision of `gram`, given atoms @ atoms.T and signals @ atoms.T."""
     from jsrda.methods.pursuit_kernel import pursue
 
-    gram, correlations = (np.require(array, float, ["C", "W"]) for array in (gram, correlations))
-    return pursue(gram, correlations, int(min(sparsity, len(gram))))
+    gram, correlations = (np.require(array, gram.dtype, ["C", "W"]) for array in (gram, correlations))
+    rows, padded = min(sparsity, len(gram)) + 2, -(-len(gram) // PADDING) * PADDING
+    space = np.zeros(rows * padded + PADDING, gram.dtype)
+    space = space[-space.ctypes.data % PADDING // gram.itemsize :][: rows * padded].reshape(rows, padded)
+    bits = space[0].view(f"i{gram.itemsize}")
+    return pursue(gram, correlations, space[1:], space[0], bits, np.iinfo(bits.dtype).max, TOLERANCE[gram.itemsize])
 
 
 def ksvd(signals: np.ndarray, start: np.ndarray, sparsity: int, rounds: int) -> np.ndarray:
@@ -30,7 +40,7 @@ def ksvd(signals: np.ndarray, start: np.ndarray, sparsity: int, rounds: int) -> 
     exact = 1e-12 * squared_lengths(signals).sum()
     for _ in range(rounds):
         atoms = best.copy()
-        codes = omp(signals, atoms, sparsity)
+        codes = omp_from_products(atoms @ atoms.T, signals @ atoms.T, min(sparsity, atoms.shape[1]))
         residual = signals - codes @ atoms
         if squared_lengths(residual).sum() <= exact:
             break

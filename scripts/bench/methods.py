@@ -3,6 +3,7 @@
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -39,14 +40,17 @@ def sparse_coding() -> Iterator[Comparison]:
     def error(codes: np.ndarray) -> float:
         return float(np.linalg.norm(signals - codes @ atoms) / np.linalg.norm(signals))
 
-    errors = error(omp(signals, atoms, 50)), error(peer().toarray().T)
-    yield Comparison(
-        "OMP: 330 signals, 1,100 atoms, d = 2,000, sparsity 50",
-        "spams.omp",
-        cost(lambda: omp(signals, atoms, 50)),
-        cost(peer),
-        "float64; relative residual {:.4f}, the peer's {:.4f}".format(*errors),
-    )
+    peer_cost, peer_error = cost(peer), error(peer().toarray().T)
+    # The peer runs in float64 both times: spams-bin 2.6.14 returns empty codes for float32.
+    for dtype in (np.float32, np.float64):
+        ours = partial(omp, signals.astype(dtype), atoms.astype(dtype), 50)
+        yield Comparison(
+            f"OMP in {dtype.__name__}: 330 signals, 1,100 atoms, d = 2,000, sparsity 50",
+            "spams.omp in float64",
+            cost(ours),
+            peer_cost,
+            f"relative residual {error(ours()):.4f}, the peer's {peer_error:.4f}",
+        )
 
 
 def jsrda_fold(views: int) -> Comparison:

@@ -1,4 +1,4 @@
-"""The methods as their equations are written: dense matrices, with clips in columns. Shares no code with the product."""
+"""The methods as their equations are written: dense, with clips in columns. No code of the product is used."""
 
 import warnings
 

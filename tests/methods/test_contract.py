@@ -86,7 +86,6 @@ def test_noise_scores_chance_without_the_leak(name):
 def test_text_names_read_as_numbers_do_and_arguments_stay_untouched(name):
     fold, model = easy_fold(3), quick(name)
     X, y, views, takes, _ = fold.arguments(model)
-    X = X.astype(float)
     X.flags.writeable = False
     words = np.array(["bow", "clap", "kick", "wave", None])
     cameras = np.array(["east", "west", "above"])
@@ -245,7 +244,7 @@ def test_bad_input_is_named(model, change, cause):
 
 
 def test_queries_of_another_width_are_refused():
-    with pytest.raises(InputError, match="3 columns, but the model was fitted on 4"):
+    with pytest.raises(InputError, match="3 columns, where 4 are expected"):
         JSRDA().fit(**GOOD).predict(np.eye(3))
 
 

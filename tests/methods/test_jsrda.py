@@ -32,6 +32,12 @@ def test_options_match_the_literal_version(option):
     assert not np.allclose(scores, fold.fit(JSRDA(**SMALL)).predict_with_score(fold.queries)[1], atol=1e-3)
 
 
+@pytest.mark.parametrize("takes", [40, 64, 70])
+def test_default_settings_match_the_literal_version_when_the_sparsity_is_near_the_rank(takes):
+    fold = takes_out(*scene(2, takes, 300, spread=1.5))
+    assert_array_equal(fold.fit(JSRDA()).predict(fold.queries), reference.jsrda(fold))
+
+
 def test_pairs_without_labels_match_the_literal_version():
     part = np.arange(90) // 30
     fold = Fold(*scene(3, 90, 120), paired=part == 0, labelled=part == 1, asked=part == 2)

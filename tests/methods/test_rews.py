@@ -29,7 +29,8 @@ def test_the_projection_satisfies_its_eigen_equation(columns, dimensions, neighb
     K, L = rows @ rows.T, graph_laplacian(rows, labels, neighbours)
     assert_allclose(L.toarray(), reference.laplacian(K, labels, neighbours), atol=1e-12)
 
-    P, projection = ProjectionProblem(rows).solve(0.7 * L, 1 / penalties, dimensions)
+    problem = ProjectionProblem(rows)
+    P, projection = problem.solve(problem.roughness(0.7 * L), 1 / penalties, dimensions)
     A, B = K @ reference.centring(40) @ K, 0.7 * K @ L @ K + np.diag(penalties)
     largest = eigh(A, B, eigvals_only=True)[::-1][: min(dimensions, columns)]
     assert_allclose(A @ P, B @ P * largest, atol=1e-8)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
+from jsrda.errors import InputError
 from jsrda.methods import DistributionAdaptation, NearestNeighbour, SharedFeatures, TransferableDictionaries, ksvd, omp
 from tests.methods import reference
 from tests.methods.samples import scene, unit
@@ -23,6 +24,14 @@ def test_shared_features_match_the_equation(columns, views, noise, layers, bandw
     assert_allclose(stage.transform(new), literal(new.T).T, atol=1e-8)
 
 
+@pytest.mark.parametrize("noise", [0, 0.001, 0.1, 0.6, 0.9])
+def test_shared_features_of_float32_clips_lose_only_rounding(noise):
+    clips = scene(2, 110, 600)[0]
+    narrow, wide = SharedFeatures(noise), SharedFeatures(noise)
+    assert_allclose(narrow.fit_transform(clips[:, :100]), wide.fit_transform(clips[:, :100].astype(float)), atol=1e-5)
+    assert_allclose(narrow.transform(clips[0, 100:]), wide.transform(clips[0, 100:]), atol=1e-4)
+
+
 @given(st.integers(2, 40), st.integers(1, 70), st.integers(1, 23), st.integers(0, 999))
 def test_omp_matches_scikit_learn(columns, count, sparsity, seed):
     random = np.random.default_rng(seed)
@@ -31,16 +40,24 @@ def test_omp_matches_scikit_learn(columns, count, sparsity, seed):
     assert_allclose(omp(signals, atoms, sparsity), expected, atol=1e-8)
 
 
+def test_omp_in_float32_matches_scikit_learn_in_float64():
+    rows = scene(1, 340, 500)[0][0]
+    codes = omp(rows[:40], rows[40:], 50)
+    assert codes.dtype == np.float32
+    assert_allclose(codes, reference.omp(rows[40:].T.astype(float), rows[:40].T.astype(float), 50).T, atol=1e-4)
+
+
+@pytest.mark.parametrize(("dtype", "rounding"), [(np.float32, 1e-3), (np.float64, 1e-7)])
 @given(st.integers(1, 8), st.integers(0, 999))
-def test_omp_stops_at_the_rank_despite_duplicate_and_zero_atoms(rank, seed):
+def test_omp_stops_at_the_rank_despite_duplicate_and_zero_atoms(dtype, rounding, rank, seed):
     random = np.random.default_rng(seed)
     span = random.standard_normal((rank, 12))
     atoms = unit(random.standard_normal((15, rank)) @ span)
     atoms = np.vstack([np.zeros(12), atoms, atoms])
     signals = np.vstack([random.standard_normal((4, 12)), np.zeros(12)])
-    codes = omp(signals, atoms, 10**9)
+    codes = omp(signals.astype(dtype), atoms.astype(dtype), 10**9)
     assert np.count_nonzero(codes, axis=1).tolist() == [rank] * 4 + [0]
-    assert_allclose((signals - codes @ atoms) @ span.T, 0, atol=1e-7)
+    assert_allclose((signals - codes @ atoms) @ span.T, 0, atol=rounding)
 
 
 def test_ksvd_finds_planted_atoms():
@@ -131,3 +148,15 @@ def test_nearest_neighbour_gives_a_tie_to_the_first_row_with_no_confidence():
     rows = unit(np.random.default_rng(0).random((20, 9)))
     labels, scores = NearestNeighbour().fit(rows, np.arange(20)).predict_with_score(np.zeros((1, 9)))
     assert (labels[0], scores[0]) == (0, 0)
+
+
+@pytest.mark.parametrize("stage", [SharedFeatures(), TransferableDictionaries()])
+def test_a_stage_takes_a_list_of_views_and_refuses_unequal_ones(stage):
+    assert stage.fit_transform([np.eye(3), np.eye(3)]).shape[:2] == (2, 3)
+    with pytest.raises(InputError, match="same takes and columns"):
+        stage.fit([np.eye(3), np.eye(3)[:2]])
+
+
+def test_adaptation_refuses_an_empty_target():
+    with pytest.raises(InputError, match="needs rows in the target"):
+        DistributionAdaptation().fit([np.eye(3)], [np.arange(3)], np.eye(3)[:0])
