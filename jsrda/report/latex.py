@@ -59,7 +59,7 @@ def _row(row: Row, columns: list[int], numeric: bool) -> str:
 
 
 def _table(table: Table) -> list[str]:
-    lines = ["", rf"\subsection*{{\normalsize {escape(table.title)}}}"]
+    lines = ["", r"\filbreak", rf"\subsection*{{\normalsize {escape(table.title)}}}"]
     lines.append(rf"{{\small {escape(table.provenance)}\par}}\nopagebreak")
     for columns in table.bands(WIDTH):
         alignment = "l" + ("r" if table.numeric else "l") * (len(columns) - 1)
@@ -69,7 +69,7 @@ def _table(table: Table) -> list[str]:
         for start in range(0, len(table.rows), ROWS_PER_BOX):
             body = [_row(row, columns, table.numeric) for row in table.rows[start : start + ROWS_PER_BOX]]
             lines += [*top, r"\midrule", *body, r"\bottomrule", r"\end{tabular}}"]
-    return lines + [rf"\nopagebreak{{\footnotesize {escape(note)}\par}}" for note in table.notes]
+    return lines + [rf"{{\footnotesize {escape(note)}\par}}" for note in table.notes]
 
 
 def format_latex(analysis: Analysis) -> str:

@@ -11,7 +11,7 @@ FOOTAGE = {
     "synthetic": "synthetic footage",
     "features": "imported features",
 }
-LEAK = "This protocol leaks: it only asks about the held-out class, so a method can score as high on pure noise."
+LEAK = "This protocol leaks: it only asks about the held-out class, which can stand out even if every clip is noise."
 NOISE = "On noise: the same folds with every clip replaced by random numbers, which should score chance."
 QUERIES = "(q): learned from the unlabelled queries together."
 LEGEND = "Figures are percentages, with 95% intervals in parentheses."

@@ -20,7 +20,7 @@ def _shade_styles() -> str:
     for step in range(SHADES + 1):
         lightness = 98 - 68 * (step / SHADES) ** 1.3
         rules.append(
-            f".s{step}{{background:hsl(212 68% {lightness:.0f}%);color:{'#fff' if lightness < 50 else '#111'}}}"
+            f".s{step}{{background:hsl(212 68% {lightness:.0f}%);color:{'#fff' if lightness < 56 else '#111'}}}"
         )
     return "".join(rules)
 
