@@ -1,0 +1,105 @@
+"""extract and show."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from jsrda.errors import InputError
+
+from .options import OUT_FILE, PATH, Request, config_option, dataset_options, finish, set_option, work_options
+
+if TYPE_CHECKING:
+    from jsrda.experiment.extraction import Footage
+
+boxes_option = click.option("--boxes", type=PATH, help="Person boxes, which the camera's motion is not read from.")
+camera_option = click.option("--camera", type=click.Choice(["auto", "fixed", "moving"]), help="[default: auto]")
+
+
+@click.command()
+@click.argument("videos", metavar="[VIDEO]…", nargs=-1, type=PATH)
+@click.option("--format", "style", type=click.Choice(["idt", "h5"]), help="For VIDEO: 436-column text, or HDF5.")
+@click.option("--out", type=PATH, help="For VIDEO, the file to write; else the folder for later results.")
+@camera_option
+@boxes_option
+@dataset_options
+@work_options
+def extract(videos: tuple[Path, ...], style: str | None, camera: str | None, boxes: Path | None, **given: Any) -> None:
+    """Extract trajectories: a dataset's into the cache, or each VIDEO's to standard output or a file."""
+    request = _with_camera(Request(**given), camera)
+    if videos:
+        _export(_footage(videos, request, boxes), style, request)
+        return
+    if style or boxes:
+        raise click.UsageError("--format and --boxes need a VIDEO")
+    corpus = request.completed().experiment().extract()
+    counts = sorted(clip.count for clip in corpus.extracted.values())
+    if counts:
+        median, still = counts[len(counts) // 2], counts.count(0)
+        click.echo(f"{len(counts):,} clips, {sum(counts):,} trajectories: median {median:,}, {still} clips with none.")
+    elif corpus.dataset.features is not None:
+        click.echo("This dataset holds features, so there is nothing to extract.")
+    finish(corpus.failed.values())
+
+
+@click.command()
+@click.argument("video", type=PATH)
+@click.option(
+    "--out", type=OUT_FILE, help="A .png, .mp4, .avi, .mkv, .webm or .gif.  [default: VIDEO-trajectories.png]"
+)
+@camera_option
+@boxes_option
+@config_option
+@set_option
+def show(video: Path, out: Path | None, camera: str | None, boxes: Path | None, **given: Any) -> None:
+    """Draw a clip's trajectories over it, as a picture or a video."""
+    from jsrda.experiment import pictures
+
+    clips = _footage((video,), _with_camera(Request(**given), camera), boxes)
+    if len(clips) > 1:
+        raise InputError(f"{video}: the folder holds {len(clips)} clips; name one")
+    out = out or Path(f"{video.absolute().stem}-trajectories.png")
+    pictures.show(clips[0], out)
+    click.echo(f"Wrote {out}")
+
+
+def _with_camera(request: Request, camera: str | None) -> Request:
+    return replace(request, changes=(*request.changes, f"trajectories.camera={camera}")) if camera else request
+
+
+def _footage(videos: tuple[Path, ...], request: Request, boxes: Path | None) -> list["Footage"]:
+    from jsrda.experiment.config_files import load_trajectory_settings
+    from jsrda.experiment.extraction import Footage, clips_under
+    from jsrda.experiment.overrides import parse_assignment
+
+    settings = load_trajectory_settings(request.config, map(parse_assignment, request.changes))
+    clips = clips_under(videos)
+    if boxes and len(clips) > 1:
+        raise click.UsageError("--boxes describes one VIDEO; for many, use a manifest's `boxes` column")
+    return [Footage(clip, settings, boxes=boxes) for clip in clips]
+
+
+def _export(clips: list["Footage"], style: str | None, request: Request) -> None:
+    from jsrda.atomic import replacing
+    from jsrda.experiment.export import export_hdf5, export_text
+    from jsrda.experiment.scheduler import Scheduler
+
+    out, scheduler = request.out, Scheduler(request.jobs, progress=True)
+    if request.data or request.scheduler:
+        raise click.UsageError("--data and --scheduler are for a dataset, not for VIDEO")
+    if out and (out.is_dir() or out.resolve() in {clip.path.resolve() for clip in clips}):
+        raise InputError(f"{out}: with VIDEO, --out names a new file, not a folder or a clip")
+    if style == "h5" or (style is None and out and out.suffix.lower() in (".h5", ".hdf5")):
+        if out is None:
+            raise click.UsageError("--format h5 needs --out FILE")
+        finish(export_hdf5(clips, out, scheduler))
+    elif out is None:
+        finish(export_text(clips, sys.stdout.buffer, scheduler))
+    else:
+        with replacing(out) as partial, partial.open("wb") as file:
+            failures = export_text(clips, file, scheduler)
+            if len(failures) == len(clips):  # leave an earlier file as it is
+                finish(failures)
+        finish(failures)

@@ -1,0 +1,32 @@
+"""init and check."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from .options import LOCAL_CONFIG, OUT_FILE, PATH, Request, experiment_options, finish
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=PATH)
+@click.option("--out", type=OUT_FILE, default=LOCAL_CONFIG, show_default=True, help="The config file to write.")
+def init(folder: Path, out: Path) -> None:
+    """Write a config for a folder of clips, a manifest or a features file."""
+    from jsrda.experiment.starter import write_starter
+
+    click.echo(write_starter(folder, out))
+    flag = "" if out == Path(LOCAL_CONFIG) else f" --config {out}"
+    click.echo(f"Wrote {out}. Next: `jsrda check{flag}`, then `jsrda run{flag}`.")
+
+
+@click.command()
+@click.option("--decode", is_flag=True, help="Also read every frame, to find damaged clips.")
+@experiment_options
+def check(decode: bool, **given: Any) -> None:
+    """List what a dataset holds, what is missing, and which tasks can run."""
+    from jsrda.experiment.checking import describe, unreadable_clips
+
+    experiment = Request(**given).completed().experiment()
+    click.echo(describe(experiment))
+    finish(unreadable_clips(experiment, decode=decode))

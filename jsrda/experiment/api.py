@@ -1,0 +1,56 @@
+"""`jsrda run` and `jsrda fit` for Python."""
+
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from jsrda.experiment.cache import DEFAULT_FOLDER
+from jsrda.experiment.config_files import load_config
+from jsrda.experiment.fitting import fit_model
+from jsrda.experiment.model import Model
+from jsrda.experiment.runner import Experiment
+from jsrda.experiment.scheduler import Scheduler
+from jsrda.report import write_report
+from jsrda.report.records import Study
+
+ConfigSource = str | Path | Mapping[str, Any]
+
+
+def run(
+    config: ConfigSource,
+    *,
+    data: str | Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+    out: str | Path | None = None,
+    cache: str | Path = DEFAULT_FOLDER,
+    jobs: int | None = None,
+) -> Study:
+    """Run a config file, preset or dict. `settings` maps dotted keys to values; with `out`, write the report there."""
+    study = Experiment(load_config(config, data, (settings or {}).items()), cache, Scheduler(jobs)).evaluate()
+    if out is not None:
+        write_report(study, Path(out))
+    _warn_of(study.failed)
+    return study
+
+
+def fit(
+    config: ConfigSource,
+    *,
+    task: str | None = None,
+    method: str | None = None,
+    data: str | Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+    cache: str | Path = DEFAULT_FOLDER,
+    jobs: int | None = None,
+) -> Model:
+    """Train one method on everything: by default the config's first method, on its only task."""
+    experiment = Experiment(load_config(config, data, (settings or {}).items()), cache, Scheduler(jobs))
+    model = fit_model(experiment, task, method)
+    _warn_of(experiment.corpus().failed)
+    return model
+
+
+def _warn_of(failed: Mapping[str, str]) -> None:
+    for cause in failed.values():
+        warnings.warn(f"left out: {cause}", stacklevel=3)

@@ -1,0 +1,63 @@
+"""A fold as a method sees it: vectors and training labels. No query's label gets this far."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from jsrda.errors import InputError
+from jsrda.experiment.cache import Cache, digest, key_for
+from jsrda.experiment.vectors import Vectors, joined
+from jsrda.methods import Method
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Rows are numbered within their view. The last view is the target."""
+
+    vectors: tuple[tuple[Vectors, ...], ...]  # for each view, the parts to join
+    views: np.ndarray  # for each training row
+    rows: np.ndarray
+    labels: np.ndarray  # class numbers, or UNLABELLED
+    takes: np.ndarray  # pair numbers, or UNPAIRED
+    queries: np.ndarray  # rows of the target view
+
+    @cached_property
+    def key(self) -> str:
+        numbers = [array.tolist() for array in (self.views, self.rows, self.labels, self.takes, self.queries)]
+        return digest([[part.key for part in parts] for parts in self.vectors], numbers)
+
+    def prediction_key(self, method: Method) -> str:
+        return key_for("predictions", self.key, method)
+
+    def features(self, cache: Cache) -> tuple[np.ndarray, np.ndarray]:
+        """The training rows and the queries."""
+        loaded = [[part.rows(cache) for part in parts] for parts in self.vectors]
+        width = max(sum(part.shape[1] for part in parts) for parts in loaded)
+        training = np.empty((len(self.rows), width), np.float32)
+        for view, parts in enumerate(loaded):
+            training[self.views == view] = joined([part[self.rows[self.views == view]] for part in parts], width)
+        return training, joined([part[self.queries] for part in loaded[-1]], width)
+
+    def fit(self, method: Method, training: np.ndarray, memo: dict[Any, Any]) -> Method:
+        return clone(method).fit(training, self.labels, self.views, self.takes, len(self.vectors) - 1, memo)
+
+
+def solve(cache: Cache, job: tuple[Problem, Sequence[Method]]) -> list[list[int] | InputError]:
+    """Each method's class numbers for the queries. The methods share the stages whose settings agree."""
+    problem, methods = job
+    training, queries = problem.features(cache)
+    memo: dict[Any, Any] = {}
+    answers: list[list[int] | InputError] = []
+    for method in methods:
+        try:
+            predicted = problem.fit(method, training, memo).predict(queries).tolist()
+        except InputError as error:
+            answers.append(error)
+        else:
+            cache.store("predictions", problem.prediction_key(method), predicted)
+            answers.append(predicted)
+    return answers

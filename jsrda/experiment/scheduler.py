@@ -1,0 +1,160 @@
+"""Running independent jobs in this process, on local cores or on a Dask cluster."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+from tqdm import tqdm
+
+from jsrda.errors import InputError
+
+log = logging.getLogger(__name__)
+tqdm.monitor_interval = 0  # its watcher thread would make forking unsafe
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+WarmUp = Callable[[], object] | None
+
+_JOBS_AHEAD = 512  # keeps a large cluster busy without pickling a whole run at once
+_controllers: dict[int, ThreadpoolController] = {}
+_work: list[Callable[[Any], Any]] = []  # a worker gets its function once: it may hold a whole model
+
+
+def on_one_thread(work: Callable[..., Result], *arguments: Any) -> Result:
+    """One BLAS thread per job: workers don't oversubscribe the cores, and sums round alike for any --jobs."""
+    loaded = len(sys.modules)  # looking for libraries is slow, and only an import can add one
+    if loaded not in _controllers:
+        _controllers[loaded] = ThreadpoolController()
+    with _controllers[loaded].limit(limits=1):
+        return work(*arguments)
+
+
+@dataclass(frozen=True)
+class Scheduler:
+    jobs: int | None = None  # None: the cores that this process may use
+    address: str | None = None  # of a dask.distributed scheduler
+    progress: bool = False
+
+    def map(
+        self,
+        stage: str,
+        work: Callable[[Job], Result],
+        jobs: Sequence[Job],
+        cached: int | None = None,
+        warm_up: WarmUp = None,
+    ) -> list[Result]:
+        """All results. With `cached`, the number of jobs that were spared, the stage is logged."""
+        started = time.perf_counter()
+        results = list(self.stream(stage, work, jobs, warm_up))
+        if cached is not None:
+            log.info("%s: %d computed, %d cached, %.1f s", stage, len(jobs), cached, time.perf_counter() - started)
+        return results
+
+    def stream(
+        self, stage: str, work: Callable[[Job], Result], jobs: Sequence[Job], warm_up: WarmUp = None
+    ) -> Iterator[Result]:
+        """Results in the order of the jobs. `warm_up` runs first and once, so that one process compiles for all."""
+        if not jobs:
+            return
+        workers = min(self.jobs or _usable_cores(), len(jobs))
+        with tqdm(desc=stage, total=len(jobs), unit="job", leave=False, disable=None if self.progress else True) as bar:
+            if self.address:
+                with _cluster(self.address) as executor:
+                    if warm_up:
+                        executor.submit(on_one_thread, warm_up).result()
+                    yield from _in_order(executor, partial(on_one_thread, work), jobs, bar.update)
+            elif workers == 1:
+                for job in jobs:
+                    yield on_one_thread(work, job)
+                    bar.update()
+            else:
+                on_one_thread(warm_up or (lambda: None))
+                with _local_pool(workers, work) as executor:
+                    yield from _in_order(executor, _do, jobs, bar.update)
+
+
+def _usable_cores() -> int:
+    from joblib import cpu_count  # honours affinity and container quotas
+
+    return cpu_count()
+
+
+def _in_order(
+    executor: Executor, work: Callable[[Job], Result], jobs: Sequence[Job], tick: Callable[[], object]
+) -> Iterator[Result]:
+    running: deque[Future[Result]] = deque()
+    waiting = iter(jobs)
+    while True:
+        running.extend(executor.submit(work, job) for job in islice(waiting, _JOBS_AHEAD - len(running)))
+        if not running:
+            return
+        yield running.popleft().result()
+        tick()
+
+
+@contextmanager
+def _local_pool(workers: int, work: Callable[[Any], Any]) -> Iterator[Executor]:
+    # A forked worker starts at once, with the kernels loaded. Elsewhere than on Linux, forking is unsafe.
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    others = set(multiprocessing.active_children())
+    with ProcessPoolExecutor(workers, context, _start_worker, (work,)) as executor:
+        try:
+            yield executor
+        except BaseException as error:
+            for worker in set(multiprocessing.active_children()) - others:
+                worker.kill()
+            if isinstance(error, BrokenProcessPool):
+                cause = "a worker process died, perhaps for lack of memory (try fewer --jobs)"
+                raise InputError(f"{cause}; finished work is kept, so the same command resumes") from None
+            raise
+
+
+def _do(job: Any) -> Any:
+    return on_one_thread(_work[0], job)
+
+
+def _start_worker(work: Callable[[Any], Any]) -> None:
+    """The parent alone handles Ctrl-C, and a worker must not outlive a parent that was killed."""
+    _work.append(work)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    parent = multiprocessing.parent_process()
+
+    def leave_with_parent() -> None:
+        if parent is not None:
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=leave_with_parent, daemon=True).start()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[Executor]:
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise InputError("--scheduler needs Dask: install jsrda with its `cluster` extra") from None
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{address}: no Dask scheduler answers there ({error})") from None
+    with client:
+        if not client.nthreads():
+            log.info("waiting for a worker to join %s", address)
+        try:
+            yield client.get_executor(pure=False)
+        except KilledWorker:
+            raise InputError(f"{address}: one job killed several workers, perhaps for lack of memory") from None

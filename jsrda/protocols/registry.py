@@ -1,0 +1,71 @@
+"""The table of protocols, and the rules that they share."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from jsrda.datasets.clips import Clip
+from jsrda.protocols.actor_out import leave_one_actor_out
+from jsrda.protocols.class_out import leave_one_class_out, leave_one_class_out_without_actor
+from jsrda.protocols.folds import Fold, ProtocolSettings, Skipped, Take, group_takes, is_pair
+from jsrda.protocols.random_split import random_split
+from jsrda.protocols.tasks import Task
+from jsrda.protocols.unpaired import unpaired
+from jsrda.protocols.unseen_action import unseen_action
+
+MIN_CLASSES, MIN_TAKES = 2, 3
+
+
+@dataclass(frozen=True)
+class Protocol:
+    folds: Callable[[Sequence[Take], Task, ProtocolSettings], Iterator[Fold]]
+    single_view: bool = False  # can run the task `single`
+    paired: bool = True  # uses only the takes that every view of the task has
+    leaks: bool = False  # always runs beside its noise control
+
+
+PROTOCOLS = {
+    "leave-one-actor-out": Protocol(leave_one_actor_out, single_view=True),
+    "unseen-action": Protocol(unseen_action),
+    "random-split": Protocol(random_split, single_view=True),
+    "unpaired": Protocol(unpaired, paired=False),
+    "leave-one-class-out": Protocol(leave_one_class_out, leaks=True),
+    "leave-one-class-out-without-actor": Protocol(leave_one_class_out_without_actor, leaks=True),
+}
+
+
+@dataclass(frozen=True)
+class Split:
+    """One protocol applied to one task: its folds, or the reason why there are none."""
+
+    protocol: str
+    task: Task
+    clips: tuple[Clip, ...] = ()  # all that the folds draw on
+    folds: tuple[Fold, ...] = ()
+    takes_left_out: int = 0
+    skipped: str | None = None
+
+
+def split(clips: Iterable[Clip], task: Task, name: str, settings: ProtocolSettings) -> Split:
+    protocol = PROTOCOLS[name]
+    found = group_takes(clip for clip in clips if task.view_of(clip) in task.views)
+    needs_all_views = protocol.paired and not task.is_single
+    takes = [take for take in found if is_pair(take, task)] if needs_all_views else found
+    left_out = len(found) - len(takes)
+    try:
+        if task.is_single and not protocol.single_view:
+            raise Skipped("this protocol needs a source view and a target view")
+        if not takes:
+            raise Skipped("no take has all of its views; the protocol unpaired needs none")
+        counts = Counter(take.label for take in takes if take.label is not None)
+        if sum(count >= MIN_TAKES for count in counts.values()) < MIN_CLASSES:
+            raise Skipped(f"too few takes: {MIN_CLASSES} classes need {MIN_TAKES} takes each")
+        folds = tuple(fold for fold in protocol.folds(takes, task, settings) if fold.queries)
+        if not folds:
+            raise Skipped("no target clip has a label to score against")
+        for fold in folds:
+            if not fold.labelled:
+                raise Skipped(f"fold '{fold.name}' has no labelled source clip")
+    except Skipped as reason:
+        return Split(name, task, takes_left_out=left_out, skipped=str(reason))
+    return Split(name, task, tuple(clip for take in takes for clip in take.clips), folds, left_out)
