@@ -34,7 +34,7 @@ def natural_key(name: str) -> tuple[tuple[str | int, ...], str]:
 def is_clip(path: Path | str) -> bool:
     """Whether a path is a video file, a stack of frames in one file, or a folder of numbered frames."""
     path = Path(path)
-    return _holds_frames(_entries(path)) if path.is_dir() else _is_clip_file(path)
+    return next(_walk(path, frozenset()), None) == path
 
 
 def find_clips(folder: Path | str) -> list[Path]:
@@ -58,8 +58,8 @@ def frame_files(folder: Path) -> list[Path]:
     return frames
 
 
-def tiff_pages(path: Path) -> Iterator[int]:
-    """The offset of each page of a TIFF or BigTIFF file."""
+def tiff_pages(path: Path) -> Iterator[tuple[int, int]]:
+    """The width and height of each page of a TIFF or BigTIFF file."""
     with path.open("rb") as file:
         head = file.read(4)
         if head not in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"):
@@ -80,8 +80,13 @@ def tiff_pages(path: Path) -> Iterator[int]:
             if page in seen:
                 raise InputError(f"{path}: the file is corrupt (its pages form a loop)")
             seen.add(page)
-            yield page
-            page = number(offset, page + struct.calcsize(count) + entry_size * number(count, page))
+            first = page + struct.calcsize(count)
+            end = first + entry_size * number(count, page)
+            page, sides = number(offset, end), {}
+            for entry in range(first, min(end, first + 4 * entry_size), entry_size):  # tags are sorted
+                kind = {3: "H", 4: "I"}.get(number("H", entry + 2), offset)
+                sides[number("H", entry)] = number(kind, entry + 4 + struct.calcsize(offset))
+            yield sides.get(256, 0), sides.get(257, 0)
 
 
 def _is_stack(path: Path) -> bool:
@@ -129,8 +134,10 @@ def _walk(path: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
             yield path
     elif (real := path.resolve()) not in ancestors:
         entries = _entries(path)
-        if _holds_frames(entries):
-            yield path
+        inner = (clip for entry in entries for clip in _walk(entry, ancestors | {real}))
+        if not _holds_frames(entries):
+            yield from inner
+        elif len(_numbered_frames(entries)) < 16 and any(entry.is_dir() for entry in entries):
+            yield from list(inner) or [path]  # a few figures may lie beside a dataset's folders
         else:
-            for entry in entries:
-                yield from _walk(entry, ancestors | {real})
+            yield path

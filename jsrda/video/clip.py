@@ -42,7 +42,7 @@ class Video:
         first = next(pictures)
         pictures = chain([first], pictures)
         if first.dtype == np.uint8:
-            return map(display_mapping(first), pictures)
+            return map(display_mapping(first, self._source.pictures(self._start, self._end)), pictures)
         mapping = sensor_mapping(pictures)
         if mapping is None:
             raise InputError(f"{self.path}: every pixel is NaN or infinite")
@@ -86,7 +86,9 @@ def source_files(path: Path | str, start: int | None = None, end: int | None = N
 def _first_frame(path: Path, start: int | None, end: int | None) -> int:
     start = start or 0
     if start < 0 or (end is not None and end < start):
-        raise InputError(f"{path}: frames {start} to {'the end' if end is None else end} are not a range counted from 0")
+        raise InputError(
+            f"{path}: frames {start} to {'the end' if end is None else end} are not a range counted from 0"
+        )
     return start
 
 

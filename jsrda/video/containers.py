@@ -6,6 +6,7 @@ unreliable to tell. But every container is a chain of blocks with stated lengths
 
 import os
 import re
+import struct
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -21,9 +22,9 @@ class _Bytes:
         self._path, self._file = path, file
         self.size = os.fstat(file.fileno()).st_size
 
-    def require(self, end: int) -> None:
+    def require(self, end: float) -> None:
         if end > self.size:
-            raise InputError(f"{self._path}: the file is truncated ({self.size:,} bytes of at least {end:,})")
+            raise InputError(f"{self._path}: the file is truncated ({self.size:,} bytes of at least {end:,.0f})")
 
     def expect(self, sound: object, position: int) -> None:
         if not sound:
@@ -57,19 +58,46 @@ def _avi(data: _Bytes) -> None:
         position = end + end % 2
 
 
+# The boxes that locate the frames, each with the child that it cannot do without.
+_INDEX_BOXES = {
+    b"moof": b"traf",
+    b"traf": b"tfhd",
+    b"moov": b"trak",
+    b"trak": b"mdia",
+    b"mdia": b"minf",
+    b"minf": b"stbl",
+    b"stbl": b"stts",
+}
+_ENTRY_SIZES = {b"stts": 8, b"ctts": 8, b"stsc": 12, b"stco": 4, b"co64": 8, b"stss": 4, b"elst": 12}
+
+
 def _mp4(data: _Bytes) -> None:
-    position, tag, seen = 0, b"", set()
+    position, tag, seen = 0, b"", set[bytes]()
     while position < data.size:
         whole = {b"moov", b"mdat"} <= seen and b"moof" not in seen
         if whole and (position + 8 > data.size or data.read(position + 4, 4) not in (b"mdat", b"moof", b"free")):
             return  # phones append data of their own
-        length, tag = data.number(position, 4), data.read(position + 4, 4)
-        length = data.number(position + 8, 8) if length == 1 else length or data.size - position
-        data.expect(_is_tag(tag) and length >= 8, position)
-        position += length
-        data.require(position)
+        tag, position = _box(data, position, data.size, _INDEX_BOXES)
         seen.add(tag)
     data.expect({b"moov", b"mdat"} <= seen and tag != b"moof", position)
+
+
+def _box(data: _Bytes, start: int, limit: int, parents: dict[bytes, bytes]) -> tuple[bytes, int]:
+    """Check the MP4 box at `start` and those inside it. Returns its tag and its end."""
+    length, tag = data.number(start, 4), data.read(start + 4, 4)
+    end = start + (data.number(start + 8, 8) if length == 1 else length or limit - start)
+    data.expect(_is_tag(tag) and end >= start + 8, start)
+    data.require(end)
+    data.expect(end <= limit, start)
+    if tag in _ENTRY_SIZES:
+        data.expect(16 + _ENTRY_SIZES[tag] * data.number(start + 12, 4) <= end - start, start)
+    if tag in parents:
+        position, children = start + (16 if length == 1 else 8), set()
+        while position + 8 <= end and data.number(position, 4):  # QuickTime may end a list with zeros
+            child, position = _box(data, position, end, {key: parents[key] for key in parents if key != tag})
+            children.add(child)
+        data.expect(parents[tag] in children, start)
+    return tag, end
 
 
 _SEGMENT, _CLUSTER, _CHECKSUM = 0x18538067, 0x1F43B675, 0xBF
@@ -108,15 +136,13 @@ def _gif(data: _Bytes) -> None:
         position += 1
 
 
-def _asf(data: _Bytes) -> None:
-    header = data.number(16, 8, "little")
-    data.require(header + data.number(header + 16, 8, "little"))
-
-
 def _flv(data: _Bytes) -> None:
+    if stated := re.search(rb"\x08filesize\x00(.{8})", data.read(0, min(1024, data.size)), re.DOTALL):
+        data.require(struct.unpack(">d", stated[1])[0])
     position = data.number(5, 4) + 4
     while position < data.size:
-        data.expect(data.number(position, 1) in (8, 9, 18), position)  # audio, video, metadata
+        # Audio, video or metadata, with a stream number that is always 0.
+        data.expect(data.number(position, 1) in (8, 9, 18) and data.number(position + 8, 3) == 0, position)
         position += 15 + data.number(position + 1, 3)
     data.require(position)
 
@@ -151,7 +177,6 @@ _CONTAINERS: dict[str, tuple[bytes, Callable[[_Bytes], None]]] = {
     "mov": (rb"....(ftyp|moov|mdat|wide|free|skip|pnot)", _mp4),
     "matroska": (rb"\x1a\x45\xdf\xa3", _matroska),
     "gif": (rb"GIF8[79]a", _gif),
-    "asf": (rb"\x30\x26\xb2\x75", _asf),
     "flv": (rb"FLV\x01", _flv),
     "mpeg": (rb"\x00\x00\x01\xba", _program_stream),
     "mpegts": (rb"G.{187}G|....G.{191}G", _transport_stream),
@@ -167,4 +192,4 @@ def check_container(path: Path) -> str:
             if re.match(signature, head, re.DOTALL):
                 check(_Bytes(path, file))
                 return demuxer
-    raise InputError(f"{path}: not a video file (AVI, MP4, MOV, MKV, WebM, GIF, WMV, FLV or MPEG)")
+    raise InputError(f"{path}: not a video file of a supported kind (AVI, MP4, MOV, MKV, WebM, GIF, FLV, MPEG)")

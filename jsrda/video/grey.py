@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -9,8 +10,10 @@ import numpy as np
 Mapping = Callable[[np.ndarray], np.ndarray]
 
 # False-colour palettes whose brightness rises and falls. Iron, lava and the like brighten steadily and need no help.
-_PALETTES = (cv2.COLORMAP_JET, cv2.COLORMAP_TURBO, cv2.COLORMAP_RAINBOW)
+_RAINBOWS = (cv2.COLORMAP_JET, cv2.COLORMAP_TURBO, cv2.COLORMAP_RAINBOW)
+_PALETTES = (*_RAINBOWS, cv2.COLORMAP_HOT)  # "hot" shares its reds and yellows with the rainbows
 _COLOUR_TOLERANCE = 32  # distance in 8-bit BGR that compression may move a colour off its palette
+_ON_PALETTE = 0.85  # of the pixels; captions and scale bars may take the rest
 _OUTLIER_PERCENT = 0.05  # of a frame's pixels, at each end
 
 
@@ -19,19 +22,22 @@ def luminance(picture: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(picture) if picture.ndim == 2 else cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
 
 
-def display_mapping(first: np.ndarray) -> Mapping:
-    """For 8-bit pictures: the position along the palette if the first is drawn in a rainbow, else luminance."""
-    if first.ndim == 2:
-        return luminance
-    sample = first[:: max(1, first.shape[0] // 32), :: max(1, first.shape[1] // 32)].reshape(-1, 3)
-    if np.median(np.ptp(sample, axis=1)) < _COLOUR_TOLERANCE:
+def display_mapping(first: np.ndarray, pictures: Iterable[np.ndarray]) -> Mapping:
+    """For 8-bit pictures: the position along the palette if they are drawn in a rainbow, else luminance.
+
+    `pictures`, the whole clip, is read only if the first picture could be a rainbow.
+    """
+    if first.ndim == 2 or np.median(np.ptp(_sample(first), axis=1)) < _COLOUR_TOLERANCE:
         return luminance  # mostly unsaturated, as nearly all ordinary footage is
-    fits = {palette: _nearest(sample, palette) for palette in _PALETTES}
-    palette = min(fits, key=lambda palette: fits[palette][1].mean())
-    levels, distances = fits[palette]
-    on_palette = distances < _COLOUR_TOLERANCE
-    # A blue or green screen lies on the palette too, but does not run along it.
-    if on_palette.mean() < 0.85 or len(np.unique(levels[on_palette] // 16)) < 6:
+    if _fit(first)[0].sum(axis=1).max() < _ON_PALETTE:
+        return luminance
+    shares, errors, count = np.zeros((len(_PALETTES), 16)), np.zeros(len(_PALETTES)), 0
+    for picture in islice(pictures, 0, None, 3):
+        share, error = _fit(picture)
+        shares, errors, count = shares + share, errors + error, count + 1
+    palette, used = _PALETTES[errors.argmin()], shares[errors.argmin()] / count
+    # A blue or green screen lies on a palette too, but does not run along it.
+    if palette not in _RAINBOWS or used.sum() < _ON_PALETTE or (used > 0.001).sum() < 6:
         return luminance
     table = _inverse(palette)
     return lambda picture: picture if picture.ndim == 2 else table[tuple(np.moveaxis(picture >> 2, 2, 0))]
@@ -74,6 +80,20 @@ def _band(values: np.ndarray) -> tuple[float, float] | None:
         if high > low:  # otherwise the outliers are all that the frame shows
             break
     return float(low), float(high)
+
+
+def _sample(picture: np.ndarray) -> np.ndarray:
+    """About a thousand of a picture's colours, (n, 3)."""
+    sample = picture[:: max(1, picture.shape[0] // 32), :: max(1, picture.shape[1] // 32)]
+    return np.broadcast_to(np.atleast_3d(sample), (*sample.shape[:2], 3)).reshape(-1, 3)
+
+
+def _fit(picture: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Per palette: the share of pixels on each sixteenth of it, and the mean distance of pixels from it."""
+    colours = _sample(picture)
+    fits = [_nearest(colours, palette) for palette in _PALETTES]
+    counts = [np.bincount(levels // 16, distances < _COLOUR_TOLERANCE, 16) for levels, distances in fits]
+    return np.array(counts) / len(colours), np.array([distances.mean() for _, distances in fits])
 
 
 def _nearest(colours: np.ndarray, palette: int) -> tuple[np.ndarray, np.ndarray]:

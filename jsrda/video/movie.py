@@ -63,20 +63,26 @@ class Movie:
         decoder.options = dict(DECODER_OPTIONS)
         return container, streams[0]
 
+    def _follows_a_gap(self, frame: av.VideoFrame, previous: float | None) -> bool:
+        """MPEG streams have no index, but a steady rate. Film shown as video holds some frames for 1.5 periods."""
+        if self._demuxer not in ("mpeg", "mpegts") or previous is None or frame.pts is None:
+            return False
+        return (frame.time - previous) * self.fps > 1.75
+
     def _decode(self) -> Iterator[av.VideoFrame]:
         with reading(self._path):
             container, stream = self._unread or self._open()
             self._unread = None
             with container:
-                position = 0
+                position, previous = 0, None
                 for packet in container.demux(stream):
                     if packet.size == 0 and packet.dts is not None:
                         continue  # a dropped frame, which the decoder would take for the end of the stream
                     for frame in packet.decode():
-                        if packet.is_corrupt or frame.is_corrupt:
+                        if frame.is_corrupt or self._follows_a_gap(frame, previous):
                             raise InputError(f"{self._path}: the file is corrupt at frame {position}")
                         check_size(self._path, frame.width, frame.height)
                         yield frame
-                        position += 1
+                        position, previous = position + 1, frame.time
                     if packet.is_corrupt:
                         raise InputError(f"{self._path}: the file is corrupt at frame {position}")

@@ -30,8 +30,10 @@ class Source(Protocol):
 
 
 def check_size(path: Path, width: int, height: int) -> None:
+    limit = f"{MAX_SIDE} pixels a side and {MAX_PIXELS / 1e6:.1f} megapixels"
+    if width == 0 or height == 0:  # FFmpeg reports no size for frames that it was told not to allocate
+        raise InputError(f"{path}: the header is damaged, or its frames are over the limit of {limit}")
     if max(width, height) > MAX_SIDE or width * height > MAX_PIXELS:
-        limit = f"{MAX_SIDE} pixels a side and {MAX_PIXELS / 1e6:.0f} megapixels"
         raise InputError(f"{path}: frames of {width}×{height} are over the limit of {limit}")
 
 

@@ -72,7 +72,12 @@ class ArrayStack(_Stills):
 
 class TiffStack(_Stills):
     def __init__(self, path: Path) -> None:
-        super().__init__(path, sum(1 for _ in tiff_pages(path)))
+        sizes = list(tiff_pages(path))
+        for position, size in enumerate(sizes):
+            check_size(path, *size)
+            if size != sizes[0]:
+                raise InputError(f"{path}: page {position} is {size[0]}×{size[1]}, unlike the first")
+        super().__init__(path, len(sizes))
 
     def _read(self, start: int, stop: int) -> Iterator[np.ndarray]:
         # Each call walks the pages from the first, so read as many at once as fit in 64 MB.
@@ -89,6 +94,7 @@ def _read_frame(path: Path) -> np.ndarray:
         if path.suffix.lower() == ".npy":
             return _from_array(path, _map_array(path))
         if path.suffix.lower() in TIFF_SUFFIXES:
+            check_size(path, *next(tiff_pages(path), (0, 0)))
             return _read_tiff(path, 0, 1)[0]
         data = path.read_bytes()
         codec = _DECODERS.get(data[:2])
@@ -98,8 +104,13 @@ def _read_frame(path: Path) -> np.ndarray:
         if unfinished_jpeg or (codec == "png" and b"IEND" not in data):
             raise InputError(f"{path}: the file is truncated")
         decoder = av.CodecContext.create(codec, "r")
+        assert isinstance(decoder, av.VideoCodecContext)
         decoder.thread_count, decoder.options = 1, dict(DECODER_OPTIONS)
-        frames = decoder.decode(av.Packet(data)) or decoder.decode(None)  # type: ignore[attr-defined]
+        try:
+            frames = decoder.decode(av.Packet(data)) or decoder.decode(None)
+        except av.FFmpegError:
+            check_size(path, decoder.width, decoder.height)
+            raise
         if not frames or frames[0].is_corrupt:
             raise InputError(f"{path}: the file is corrupt")
         check_size(path, frames[0].width, frames[0].height)
@@ -116,8 +127,6 @@ def _read_tiff(path: Path, start: int, stop: int) -> list[np.ndarray]:
         cv2.utils.logging.setLogLevel(level)
     if len(pages) < stop - start:
         raise InputError(f"{path}: page {start + len(pages)} is truncated, corrupt or of an unsupported kind")
-    for page in pages:
-        check_size(path, page.shape[1], page.shape[0])
     return [page if page.ndim == 2 else page[..., :3] if page.shape[2] > 2 else page[..., 0] for page in pages]
 
 

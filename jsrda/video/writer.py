@@ -60,7 +60,7 @@ def _encode(path: Path, suffix: str, frames: Iterator[np.ndarray], fps: float) -
     height, width = first.shape[:2]
     given = "gray" if first.ndim == 2 else "rgb24"
     if codec == "gif":
-        stored = "gray" if first.ndim == 2 else "rgb8"
+        stored = "gray" if first.ndim == 2 else "pal8"
     else:  # H.264 cannot halve the chroma of an odd size
         stored = "yuv444p" if codec == "libx264" and (width % 2 or height % 2) else "yuv420p"
     # "bitexact" leaves out random identifiers and version strings.
@@ -72,7 +72,26 @@ def _encode(path: Path, suffix: str, frames: Iterator[np.ndarray], fps: float) -
         stream.codec_context.thread_count = 1
         scaler = VideoReformatter()
         for position, array in enumerate(chain([first], frames)):
-            frame = scaler.reformat(av.VideoFrame.from_numpy_buffer(array, given), format=stored, threads=1)
+            frame = av.VideoFrame.from_numpy_buffer(array, given)
+            frame = _with_palette(frame) if stored == "pal8" else scaler.reformat(frame, format=stored, threads=1)
             frame.pts = position
             container.mux(stream.encode(frame))
         container.mux(stream.encode(None))
+
+
+def _with_palette(frame: av.VideoFrame) -> av.VideoFrame:
+    """A frame in the 256 colours that suit it best."""
+    graph = av.filter.Graph()
+    source = graph.add_buffer(width=frame.width, height=frame.height, format=frame.format, time_base=Fraction(1))
+    split, choose = graph.add("split"), graph.add("palettegen", reserve_transparent="0")
+    apply, sink = graph.add("paletteuse", dither="none"), graph.add("buffersink")
+    source.link_to(split)
+    split.link_to(apply, 0, 0)
+    split.link_to(choose, 1, 0)
+    choose.link_to(apply, 0, 1)
+    apply.link_to(sink)
+    frame.pts = 0
+    graph.vpush(frame)
+    graph.vpush(None)
+    result = graph.vpull()
+    return av.VideoFrame.from_ndarray(result.to_ndarray(), "pal8")  # without the filter's time base

@@ -1,0 +1,7 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def decoders_stay_silent(capfd):
+    yield
+    assert capfd.readouterr().err == ""

@@ -1,0 +1,185 @@
+import os
+import socket
+import struct
+
+import av
+import cv2
+import numpy as np
+import pytest
+
+from jsrda.errors import InputError
+from jsrda.video import open_video, source_files
+from tests.video.footage import KINDS, encode, encode_kind, read, save_frames, scene
+
+
+def assert_refused(path, data, clip=None):
+    path.write_bytes(data)
+    with pytest.raises(InputError, match=path.name) as error:
+        read(clip or path)
+    assert "\n" not in str(error.value)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_truncated_video(tmp_path, kind):
+    path = encode_kind(tmp_path, kind, scene(48))
+    data = path.read_bytes()
+    for length in [0, 3, 20, *(int(len(data) * share) for share in (0.11, 0.31, 0.52, 0.77, 0.93))]:
+        assert_refused(path, data[:length])
+
+
+@pytest.mark.parametrize("kind", ["avi-mjpeg", "avi-raw", "mp4-faststart", "mkv", "webm", "flv"])
+def test_video_cut_exactly_between_frames(tmp_path, kind):
+    path = encode_kind(tmp_path, kind, scene(48))
+    with av.open(str(path)) as container:
+        position = [packet.pos for packet in container.demux()][36]
+    data = path.read_bytes()
+    for header in range(10):
+        assert_refused(path, data[: position - header])
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("end", [0.7, 1], ids=["hole", "unfinished-download"])
+def test_zeroed_video(tmp_path, kind, end):
+    path = encode_kind(tmp_path, kind, scene(48, 128, 96))
+    data = np.fromfile(path, np.uint8)
+    data[len(data) // 2 : int(end * len(data))] = 0
+    assert_refused(path, data.tobytes())
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_scrambled_bytes_never_give_a_shorter_video(tmp_path, kind):
+    path = encode_kind(tmp_path, kind, scene(48))
+    whole = np.fromfile(path, np.uint8)
+    random = np.random.default_rng(0)
+    for position in random.integers(0, len(whole) - 64, int(os.environ.get("SCRAMBLES", 12))):
+        data = whole.copy()
+        data[position : position + 64] = random.integers(0, 256, 64)
+        data.tofile(path)
+        try:
+            count = len(read(path))
+        except InputError:
+            continue
+        assert count == 48, (position, len(whole))
+
+
+def test_container_that_cannot_be_checked_is_refused(tmp_path):
+    with pytest.raises(InputError, match="supported kind"):
+        read(encode(tmp_path / "a.wmv", scene(), "wmv2"))
+
+
+def test_recording_that_was_never_closed(tmp_path):
+    path = encode_kind(tmp_path, "avi-mjpeg", scene())
+    assert_refused(path, b"RIFF\0\0\0\0" + path.read_bytes()[8:])
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".png", ".bmp", ".pgm", ".tif", ".npy"])
+def test_truncated_frame(tmp_path, suffix):
+    path = save_frames(tmp_path, scene(3), suffix) / f"frame1{suffix}"
+    data = path.read_bytes()
+    for length in (0, 1, 9, 40, len(data) // 2, len(data) - 5):
+        assert_refused(path, data[:length], tmp_path)
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".png", ".tif"])
+def test_frame_with_a_missing_middle(tmp_path, suffix):
+    path = save_frames(tmp_path, scene(3, 128, 96), suffix) / f"frame1{suffix}"
+    data = path.read_bytes()
+    assert_refused(path, data[: len(data) // 2] + data[-len(data) // 4 :], tmp_path)
+
+
+@pytest.mark.parametrize("name", ["stack.tif", "stack.npy"])
+def test_truncated_stack(tmp_path, name):
+    path = tmp_path / name
+    np.save(path, scene()) if name.endswith("npy") else cv2.imwritemulti(str(path), list(scene()))
+    data = path.read_bytes()
+    for length in range(5, len(data) - 100, len(data) // 20):
+        assert_refused(path, data[:length])
+
+
+def test_sound_without_video(tmp_path):
+    with av.open(str(tmp_path / "a.mkv"), "w") as container:
+        stream = container.add_stream("pcm_s16le", 8000, layout="mono")
+        samples = av.AudioFrame.from_ndarray(np.zeros((1, 800), np.int16), "s16", "mono")
+        samples.sample_rate = 8000
+        container.mux(stream.encode(samples))
+    with pytest.raises(InputError, match="no video"):
+        open_video(tmp_path / "a.mkv")
+
+
+@pytest.mark.parametrize("function", [open_video, source_files])
+@pytest.mark.parametrize("cause", ["No such file", "not a regular file", "no numbered frames"])
+def test_path_that_is_no_clip(tmp_path, function, cause):
+    path = tmp_path / "a.avi"
+    {"No such file": str, "not a regular file": os.mkfifo, "no numbered frames": os.mkdir}[cause](path)
+    with pytest.raises(InputError, match=cause):
+        function(path)
+
+
+@pytest.mark.parametrize("kind", ["video", ".png", ".jpg", ".tif", ".npy"])
+def test_frames_over_the_limit(tmp_path, kind):
+    frames = np.zeros((2, 16, 8200), np.uint8)
+    path = encode(tmp_path / "a.mkv", frames, "ffv1") if kind == "video" else save_frames(tmp_path, frames, kind)
+    with pytest.raises(InputError, match="8200×16 are over the limit"):
+        read(path)
+
+
+@pytest.mark.parametrize("kind", ["video", ".jpg", ".tif"])
+def test_huge_frames_are_refused_from_the_header(tmp_path, kind):
+    if kind == "video":
+        clip = path = encode_kind(tmp_path, "avi-raw", scene())
+    else:
+        clip = save_frames(tmp_path, scene(), kind)
+        path = clip / f"frame0{kind}"
+    replacements = {
+        "video": [(struct.pack("<II", 64, 48), struct.pack("<II", 15000, 15000))],
+        ".jpg": [(struct.pack(">HH", 48, 64), struct.pack(">HH", 15000, 15000))],
+        ".tif": [
+            tuple(struct.pack("<HHIH", tag, 3, 1, n) for n in (side, 15000)) for tag, side in ((256, 64), (257, 48))
+        ],
+    }
+    data = path.read_bytes()
+    for old, new in replacements[kind]:
+        assert old in data
+        data = data.replace(old, new)
+    path.write_bytes(data)
+    with pytest.raises(InputError, match="limit"):
+        read(clip)
+
+
+@pytest.fixture
+def listener():
+    """The port of a loopback listener, which fails the test if anything connects."""
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.setblocking(False)
+        yield server.getsockname()[1]
+        with pytest.raises(BlockingIOError):
+            server.accept()
+
+
+@pytest.mark.parametrize("suffix", [".avi", ".mp4", ".m3u8", ".sdp"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\nhttp://127.0.0.1:{port}/a.ts\n#EXT-X-ENDLIST\n",
+        "ffconcat version 1.0\nfile 'http://127.0.0.1:{port}/a.avi'\n",
+        "ffconcat version 1.0\nfile clip.mov\n",
+        "v=0\nc=IN IP4 127.0.0.1\nm=video {port} RTP/AVP 96\na=rtpmap:96 H264/90000\n",
+    ],
+    ids=["hls", "concat", "local-concat", "sdp"],
+)
+def test_playlists_are_not_followed(tmp_path, listener, text, suffix):
+    encode_kind(tmp_path, "mov", scene(2))
+    (tmp_path / f"a{suffix}").write_text(text.format(port=listener))
+    with pytest.raises(InputError, match="not a video file"):
+        read(tmp_path / f"a{suffix}")
+
+
+@pytest.mark.parametrize("scheme", ["http", "tcp", "rtsp"])
+def test_an_address_is_only_ever_a_file_name(tmp_path, monkeypatch, listener, scheme):
+    monkeypatch.chdir(tmp_path)
+    address = f"{scheme}://127.0.0.1:{listener}/clip.mov"
+    with pytest.raises(InputError, match="No such file"):
+        read(address)
+    (tmp_path / address).parent.mkdir(parents=True)
+    encode_kind((tmp_path / address).parent, "mov", scene())
+    assert len(read(address)) == 24

@@ -1,0 +1,85 @@
+import cv2
+import numpy as np
+import pytest
+
+from jsrda.errors import InputError
+from tests.video.footage import assert_close, encode, read, save_frames, scene
+
+
+def stretched(frames):
+    return (frames - frames.min()) * (255 / np.ptp(frames))
+
+
+def store(folder, frames, kind):
+    if kind == "stack.npy":
+        np.save(folder / kind, frames)
+    elif kind == "stack.tif":
+        cv2.imwritemulti(str(folder / kind), list(frames))
+    elif kind == "video.mkv":
+        encode(folder / kind, frames, "ffv1", given="gray16le", stored="gray16le")
+    else:
+        return save_frames(folder, frames, kind)
+    return folder / kind
+
+
+@pytest.mark.parametrize("kind", [".png", ".tif", ".pgm", ".npy", "stack.npy", "stack.tif", "video.mkv"])
+def test_narrow_16_bit_band_with_hot_and_dead_pixels(tmp_path, kind):
+    frames = scene().astype(np.uint16) + 29000
+    frames[:, :2, :2], frames[:, 20:23, 30:33], frames[:, 9, 9] = 65535, 65535, 0
+    assert_close(read(store(tmp_path, frames, kind)), stretched(scene()), 10)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("kind", [".tif", ".npy", "stack.npy", "stack.tif"])
+def test_float_temperatures_with_nan(tmp_path, kind, dtype):
+    frames = (293 + scene() / 200).astype(dtype)
+    frames[:, 5, 5:20], frames[:, 30, 30], frames[:, 40, 40] = np.nan, np.inf, -np.inf
+    assert_close(read(store(tmp_path, frames, kind)), stretched(scene()), 10)
+
+
+@pytest.mark.parametrize("dtype", [">u2", "int16", "int32", "int64", "float16"])
+def test_other_number_types(tmp_path, dtype):
+    assert_close(read(store(tmp_path, np.asfortranarray(scene().astype(dtype)), "stack.npy")), stretched(scene()), 10)
+
+
+def test_background_holds_still_when_something_warm_enters(tmp_path):
+    frames = np.repeat(scene(1).astype(np.uint16) + 8000, 20, axis=0)
+    frames[10:, :12, :12] = 8400
+    grey = read(store(tmp_path, frames, ".png"))
+    assert (grey[:, 12:] == grey[0, 12:]).all()
+    assert grey[0].max() == pytest.approx(255 * np.ptp(frames[0]) / np.ptp(frames), abs=8)
+    assert grey[-1, 0, 0] == 255
+
+
+def test_one_saturated_frame_costs_no_contrast(tmp_path):
+    frames = scene().astype(np.uint16) + 8000
+    frames[0] = 65535
+    assert_close(read(store(tmp_path, frames, "stack.npy"))[1:], stretched(scene())[1:], 10)
+
+
+def test_constant_and_unmeasured_clips(tmp_path):
+    assert not read(store(tmp_path, np.full((16, 9, 9), 20.5), "stack.npy")).any()
+    with pytest.raises(InputError, match="NaN"):
+        read(store(tmp_path, np.full((16, 9, 9), np.nan), "stack.npy"))
+
+
+@pytest.mark.parametrize("palette", ["JET", "TURBO", "RAINBOW", "INFERNO", "HOT"])
+def test_false_colour_rises_with_temperature(tmp_path, palette):
+    heat = scene(16, 192, 144)
+    levels = 255 - heat if palette == "RAINBOW" else heat  # OpenCV's runs from red to violet
+    colours = [cv2.applyColorMap(frame, getattr(cv2, f"COLORMAP_{palette}")) for frame in levels]
+    grey = read(encode(tmp_path / "a.mp4", colours, "libx264", given="bgr24"))
+    assert np.corrcoef(grey.ravel(), heat.ravel())[0, 1] > 0.98
+
+
+def test_rainbow_clip_that_opens_on_an_empty_cold_room(tmp_path):
+    heat = scene(40) // 8
+    heat[20:, 10:40, 20:44] = scene(40)[20:, 10:40, 20:44]
+    assert_close(read(save_frames(tmp_path, [cv2.applyColorMap(frame, cv2.COLORMAP_JET) for frame in heat])), heat)
+
+
+@pytest.mark.parametrize("screen", [(255, 0, 0), (150, 10, 5), (0, 255, 0), (0, 0, 255)])
+def test_coloured_screen_is_not_taken_for_a_palette(tmp_path, screen):
+    frames = np.full((16, 48, 64, 3), screen, np.uint8)
+    frames[:, 10:30, 20:28] = scene(16)[:, 10:30, 20:28, None]
+    assert_close(read(save_frames(tmp_path, frames)), frames @ [0.114, 0.587, 0.299], 0.6)
