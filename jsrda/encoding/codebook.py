@@ -13,10 +13,10 @@ from jsrda.encoding.search import index_words, nearest_words, padded, squared_di
 SHORTLIST = 6
 
 
-def fit_codebook(samples: np.ndarray, words: int, iterations: int, random: np.random.Generator) -> np.ndarray:
-    """(words, d) float32 means of the (m, d) samples, from random initial words; never more words than samples."""
-    width = samples.shape[1]
-    rows = padded(samples)
+def fit_codebook(parts: list[np.ndarray], words: int, iterations: int, random: np.random.Generator) -> np.ndarray:
+    """At most m float32 words, (words, d), for the (m, d) samples that the parts make side by side."""
+    width = sum(part.shape[1] for part in parts)
+    rows = padded(*parts)
     means = padded(rows[random.choice(len(rows), min(words, len(rows)), replace=False)])
     members = np.full(len(rows), -1, np.int32)
     sizes = np.zeros(len(means), np.int32)

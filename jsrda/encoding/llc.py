@@ -30,8 +30,7 @@ class LLC(Encoder):
 
     def _learn(self, samples: np.ndarray, random: np.random.Generator) -> None:
         self.__dict__.pop("_index", None)
-        joined = np.hstack([samples[:, part] for part in self._columns])
-        self.codebook_ = fit_codebook(joined, self.words, self.iterations, random)
+        self.codebook_ = fit_codebook([samples[:, part] for part in self._columns], self.words, self.iterations, random)
 
     def _pool(self, chunks: Iterator[np.ndarray]) -> np.ndarray:
         pooled = np.zeros(self.dimensions, np.float32)

@@ -54,7 +54,7 @@ def weighted_powers(descriptors: np.ndarray, packed: np.ndarray) -> np.ndarray:
     totals = np.zeros((round_up(terms, TILE_ROWS), gaussians))
     powers = aligned((BLOCK_ROWS, round_up(len(totals), LANES)))
     scratch = powers, aligned((BLOCK_ROWS, gaussians)), aligned(totals.shape)
-    _add_blocks(np.require(descriptors, np.float32, "CW"), packed, *scratch, totals)
+    _add_blocks(np.require(descriptors, np.float32, ["C", "W"]), packed, *scratch, totals)
     return totals[:terms].T
 
 

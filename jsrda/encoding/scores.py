@@ -19,7 +19,7 @@ ROW_TYPE, WORD_TYPE, PER_LANE = (np.int8, np.uint8, 4) if _VNNI else (np.float32
 # VNNI wants one side unsigned, so words are stored with this added.
 WORD_OFFSET = 128
 # A tile's sums fill the registers: 24 of 32, or 12 of 16.
-TILE_ROWS, TILE_WORDS = 6, 64 if WIDE else 16
+TILE_ROWS, TILE_WORDS = 6, 64 if WIDE else 2 * LANES
 MASK_BITS = 64
 
 _LANE = INT if _VNNI else FLOAT

@@ -130,7 +130,7 @@ def _search(
     row_terms = np.zeros((BLOCK_ROWS, 2), np.float32)
     measures = np.zeros((3, BLOCK_ROWS), np.float32)
     steps, norms, errors = measures[0], measures[1], measures[2]  # unpacking would lose their contiguous type
-    candidates = np.empty(terms.shape[1], np.uint32)
+    candidates = np.empty(terms.shape[1] + 2, np.uint32)
     worst_error = np.float32(0)
     for error in word_errors:
         worst_error = max(worst_error, error)
@@ -171,15 +171,21 @@ def _search(
 
 @njit(inline="always")
 def _collect(scores: np.ndarray, row: int, words: int, limit: float, found: np.ndarray) -> int:
-    """List the words that score at most `limit`, and count them."""
+    """List the words that score at most `limit`, and count them. `found` needs two spare places."""
     count = 0
-    limit = min(limit, FAR / 2)  # padding scores FAR
+    limit = min(limit, float(FAR) / 2)  # padding scores FAR
     for start in range(0, words, MASK_BITS):
         mask = at_most(scores, row, start, limit)
-        while mask:
-            found[count] = start + count_bits(~mask & (mask - 1))
-            count += 1
-            mask &= mask - 1
+        end = count + count_bits(mask)
+        # Few masks have over two bits. Writing two entries regardless spares a branch that cannot be predicted.
+        while True:
+            for _ in range(2):
+                found[np.uint64(count)] = start + count_bits(~mask & (mask - 1))
+                count += 1
+                mask &= mask - 1
+            if not mask:
+                break
+        count = end
     return count
 
 

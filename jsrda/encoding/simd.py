@@ -1,4 +1,7 @@
-"""Helpers for writing vector instructions in LLVM IR, where numba's vectoriser cannot find them by itself."""
+"""Helpers for writing vector instructions in LLVM IR, where numba's vectoriser cannot find them by itself.
+
+numba renews a cached kernel only when the kernel's own file changes: after editing a helper, clear the cache.
+"""
 
 import math
 from typing import Any
@@ -12,7 +15,8 @@ from numba.core.codegen import get_host_cpu_features
 # numba compiles for the same features, and keys its cache by them.
 FEATURES = (get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES).split(",")
 WIDE = "+avx512f" in FEATURES
-LANES = 16 if WIDE else 8
+# Floats per vector. NEON has 32 registers of four, which serve as 16 of eight.
+LANES = 16 if WIDE else 8 if {"+avx", "+avx2", "+neon"} & set(FEATURES) else 4
 
 INT, LONG, FLOAT = ir.IntType(32), ir.IntType(64), ir.FloatType()
 FLOATS = ir.VectorType(FLOAT, LANES)

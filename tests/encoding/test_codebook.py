@@ -7,7 +7,7 @@ from tests.encoding.reference import distortion, trajectories
 
 
 def fit(samples, words, iterations=10):
-    return fit_codebook(samples, words, iterations, np.random.default_rng(0))
+    return fit_codebook([samples], words, iterations, np.random.default_rng(0))
 
 
 def test_converged_words_are_the_means_of_their_nearest_samples():
