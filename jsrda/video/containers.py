@@ -38,6 +38,9 @@ class _Bytes:
     def number(self, position: int, length: int, order: Literal["big", "little"] = "big") -> int:
         return int.from_bytes(self.read(position, length), order)
 
+    def numbers(self, position: int, count: int) -> tuple[int, ...]:
+        return struct.unpack(f">{count}I", self.read(position, 4 * count))
+
 
 _is_tag = re.compile(rb"[ -~]{4}").fullmatch
 
@@ -91,6 +94,10 @@ def _box(data: _Bytes, start: int, limit: int, parents: dict[bytes, bytes]) -> t
     data.expect(end <= limit, start)
     if tag in _ENTRY_SIZES:
         data.expect(16 + _ENTRY_SIZES[tag] * data.number(start + 12, 4) <= end - start, start)
+    if tag == b"stco":  # where the frames start
+        data.require(max(data.numbers(start + 16, data.number(start + 12, 4)), default=0))
+    if tag == b"stsz" and data.number(start + 12, 4) == 0:  # their sizes
+        data.require(sum(data.numbers(start + 20, data.number(start + 16, 4))))
     if tag in parents:
         position, children = start + (16 if length == 1 else 8), set()
         while position + 8 <= end and data.number(position, 4):  # QuickTime may end a list with zeros
@@ -101,6 +108,20 @@ def _box(data: _Bytes, start: int, limit: int, parents: dict[bytes, bytes]) -> t
 
 
 _SEGMENT, _CLUSTER, _CHECKSUM = 0x18538067, 0x1F43B675, 0xBF
+_BLOCK = 0xA3
+_SMALL_TAGS = {_BLOCK, _CHECKSUM, 0xA0, 0xA7, 0xAB, 0xAF, 0xE7, 0xEC, 0x5854}  # all that a cluster may hold
+_LARGE_TAGS = {
+    _SEGMENT,
+    _CLUSTER,
+    0x1A45DFA3,
+    0x114D9B74,
+    0x1549A966,
+    0x1654AE6B,
+    0x1C53BB6B,
+    0x1941A469,
+    0x1043A770,
+    0x1254C367,
+}
 
 
 def _matroska(data: _Bytes) -> None:
@@ -111,11 +132,14 @@ def _matroska(data: _Bytes) -> None:
         data.expect(size_length <= 8, position)
         tag, unknown = data.number(position, tag_length), (1 << 7 * size_length) - 1
         length = data.number(position + tag_length, size_length) & unknown
+        data.expect(tag in _SMALL_TAGS or tag in _LARGE_TAGS, position)
         position += tag_length + size_length
         if length != unknown:  # a live recording leaves the lengths of the segment and its clusters open
             data.require(position + length)
             if tag == _SEGMENT:
                 end = position + length
+            elif tag == _BLOCK:  # a track number, a time, then flags of which three are reserved
+                data.expect(data.number(position, 1) < 0x80 or not data.number(position + 3, 1) & 0x70, position)
             elif tag == _CLUSTER and length > 6 and data.number(position, 1) == _CHECKSUM:
                 checksum = zlib.crc32(data.read(position + 6, length - 6))
                 data.expect(checksum == data.number(position + 2, 4, "little"), position)
@@ -129,7 +153,7 @@ def _gif(data: _Bytes) -> None:
 
     position = 13 + palette_size(data.number(10, 1))
     while (kind := data.read(position, 1)) != b";":
-        data.expect(kind in b"!,", position)
+        data.expect(kind == b"," or (kind == b"!" and data.read(position + 1, 1) in b"\x01\xf9\xfe\xff"), position)
         position += 2 if kind == b"!" else 11 + palette_size(data.number(position + 9, 1))
         while length := data.number(position, 1):
             position += 1 + length

@@ -42,7 +42,7 @@ def _array_format(stored: av.VideoFormat) -> str:
 def _orientation(frame: av.VideoFrame) -> tuple[bool, int, int]:
     """Whether to transpose, then the row and column steps, from the display matrix (which also carries EXIF's)."""
     # `frame.side_data` would tie the frame into a reference cycle, which only the garbage collector frees.
-    matrix = SideDataContainer(frame).get(Type.DISPLAYMATRIX)
+    matrix = SideDataContainer(frame).get(Type.DISPLAYMATRIX)  # type: ignore[call-arg]
     if matrix is None:
         return False, 1, 1
     # A stored pixel (x, y) is shown at (a x + c y, b x + d y).

@@ -47,11 +47,11 @@ def test_zeroed_video(tmp_path, kind, end):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_scrambled_bytes_never_give_a_shorter_video(tmp_path, kind):
+def test_scrambled_video_is_refused_or_keeps_its_length(tmp_path, kind):
     path = encode_kind(tmp_path, kind, scene(48))
     whole = np.fromfile(path, np.uint8)
     random = np.random.default_rng(0)
-    for position in random.integers(0, len(whole) - 64, int(os.environ.get("SCRAMBLES", 12))):
+    for position in random.integers(0, len(whole) - 64, 12):
         data = whole.copy()
         data[position : position + 64] = random.integers(0, 256, 64)
         data.tofile(path)
@@ -65,6 +65,14 @@ def test_scrambled_bytes_never_give_a_shorter_video(tmp_path, kind):
 def test_container_that_cannot_be_checked_is_refused(tmp_path):
     with pytest.raises(InputError, match="supported kind"):
         read(encode(tmp_path / "a.wmv", scene(), "wmv2"))
+
+
+@pytest.mark.parametrize("table", [b"stco", b"stsz", b"stts"])
+def test_damaged_mp4_index(tmp_path, table):
+    path = encode_kind(tmp_path, "mp4", scene(48))
+    data = bytearray(path.read_bytes())
+    data[data.rindex(table) + {b"stco": 12, b"stsz": 100, b"stts": 8}[table]] = 1
+    assert_refused(path, data)
 
 
 def test_recording_that_was_never_closed(tmp_path):

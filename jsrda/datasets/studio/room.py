@@ -45,7 +45,7 @@ def backdrop(settings: StudioSettings, view: int) -> np.ndarray:
     columns, rows = (((np.arange(fine * side) + 0.5) / fine - side / 2) / camera.focal for side in size)
     right, down, forward = camera.axes.astype(np.float32)
     rays = columns[:, None].astype(np.float32) * right + rows[:, None, None].astype(np.float32) * down + forward
-    bounds = np.where(rays > 0, np.float32([_HALF_WIDTH, _HALF_WIDTH, 99]), np.float32([-_HALF_WIDTH, -_HALF_WIDTH, 0]))
+    bounds = np.where(rays > 0, [_HALF_WIDTH, _HALF_WIDTH, 99], [-_HALF_WIDTH, -_HALF_WIDTH, 0]).astype(np.float32)
     position = camera.position.astype(np.float32)
     distances = np.abs(bounds - position) / np.maximum(np.abs(rays), 1e-6)
     surface = distances.argmin(axis=2)
