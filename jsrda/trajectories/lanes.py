@@ -1,0 +1,229 @@
+"""Explicit vector code for numba kernels.
+
+A function decorated with `traced` runs once, at compile time, on `Value`s that emit LLVM instructions. Python loops
+and lists in it are therefore unrolled; `steps`, `repeat_while` and `when` emit control flow for run time. The vectors
+are LLVM's generic ones, which it splits into whatever registers the processor has. Nothing checks bounds.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partialmethod
+from typing import Any
+
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+LANES = 16
+FLOAT, INDEX, _INT32 = ir.FloatType(), ir.IntType(64), ir.IntType(32)
+VECTOR = ir.VectorType(FLOAT, LANES)
+_builder: ContextVar[Any] = ContextVar("builder")
+
+kernel = njit(cache=True, error_model="numpy", no_cfunc_wrapper=True)
+
+
+def emit() -> Any:
+    return _builder.get()
+
+
+def convert(value: Any, kind: Any) -> Any:
+    """The LLVM value of a number, a list of lanes or a `Value`, as an INDEX, a FLOAT or a VECTOR."""
+    if not isinstance(value, Value):
+        if kind == VECTOR:
+            return kind([float(lane) for lane in (value if isinstance(value, list) else [value] * LANES)])
+        return kind(value)
+    raw = value.raw
+    if raw.type == INDEX and kind != INDEX:
+        raw = emit().sitofp(raw, FLOAT)
+    if raw.type == FLOAT and kind == VECTOR:
+        return shuffle([Value(emit().insert_element(VECTOR(None), raw, _INT32(0)))], [0] * LANES).raw
+    return emit().fptosi(raw, INDEX) if raw.type == FLOAT and kind == INDEX else raw
+
+
+def _common(*values: Any) -> list[Any]:
+    kinds = [value.raw.type for value in values if isinstance(value, Value)]
+    kind = next((kind for kind in (VECTOR, FLOAT, INDEX) if kind in kinds), VECTOR)
+    return [convert(value, kind) for value in values]
+
+
+class Value:
+    """A run-time integer, float, vector of floats, or truth value (one or one per lane)."""
+
+    def __init__(self, raw: Any) -> None:
+        self.raw = raw
+
+    def _arithmetic(self, name: str, reflected: bool, other: Any) -> Any:
+        left, right = _common(other, self) if reflected else _common(self, other)
+        if left.type == INDEX:
+            return Value(getattr(emit(), name)(left, right))
+        return Value(getattr(emit(), "f" + name)(left, right, flags=["contract"]))
+
+    def _compare(self, relation: str, other: Any) -> Any:
+        left, right = _common(self, other)
+        return Value((emit().icmp_signed if left.type == INDEX else emit().fcmp_ordered)(relation, left, right))
+
+    __add__ = __radd__ = partialmethod(_arithmetic, "add", False)
+    __mul__ = __rmul__ = partialmethod(_arithmetic, "mul", False)
+    __sub__, __rsub__ = partialmethod(_arithmetic, "sub", False), partialmethod(_arithmetic, "sub", True)
+    __truediv__, __rtruediv__ = partialmethod(_arithmetic, "div", False), partialmethod(_arithmetic, "div", True)
+    __lt__, __le__ = partialmethod(_compare, "<"), partialmethod(_compare, "<=")
+    __gt__, __ge__ = partialmethod(_compare, ">"), partialmethod(_compare, ">=")
+
+    def __floordiv__(self, other: Any) -> Any:
+        return Value(emit().sdiv(*_common(self, other)))
+
+    def __and__(self, other: Any) -> Any:
+        return Value(emit().and_(self.raw, convert(other, self.raw.type)))
+
+    def __invert__(self) -> Any:
+        return Value(emit().not_(self.raw))
+
+    def __abs__(self) -> Any:
+        return apply("fabs", self)
+
+    def __bool__(self) -> bool:
+        raise TypeError("a run-time value cannot steer Python: use `when` or `select`")
+
+    def lane(self, index: Any) -> Any:
+        return Value(emit().extract_element(self.raw, convert(index, INDEX)))
+
+    def to(self, kind: Any) -> Any:
+        return Value(convert(self, kind))
+
+    def bits(self) -> Any:
+        """A truth value per lane, as the bits of an integer."""
+        return Value(emit().zext(emit().bitcast(self.raw, ir.IntType(LANES)), INDEX))
+
+    def first_true(self) -> Any:
+        return Value(emit().cttz(self.bits().raw, cgutils.true_bit))
+
+
+class Pointer:
+    """An array's memory. `pointer[i]` is the vector of the 16 elements from i on, as floats."""
+
+    def __init__(self, raw: Any, element: Any) -> None:
+        self.raw, self.element = raw, element
+
+    def __add__(self, offset: Any) -> "Pointer":
+        return Pointer(emit().gep(self.raw, [convert(offset, INDEX)]), self.element)
+
+    def _span(self, offset: Any, count: int) -> Any:
+        return emit().bitcast((self + offset).raw, ir.VectorType(self.element, count).as_pointer())
+
+    def read(self, offset: Any, count: int) -> Any:
+        raw = emit().load(self._span(offset, count), align=1)
+        return Value(raw if self.element == FLOAT else emit().uitofp(raw, ir.VectorType(FLOAT, count)))
+
+    def __getitem__(self, offset: Any) -> Any:
+        return self.read(offset, LANES)
+
+    def __setitem__(self, offset: Any, value: Any) -> None:
+        raw = value.raw if isinstance(value, Value) and isinstance(value.raw.type, ir.VectorType) else None
+        raw = convert(value, VECTOR) if raw is None else raw
+        if self.element != FLOAT:
+            raw = emit().fptoui(raw, ir.VectorType(self.element, raw.type.count))
+        emit().store(raw, self._span(offset, raw.type.count), align=1)
+
+    def item(self, offset: Any) -> Any:
+        return Value(emit().load((self + offset).raw))
+
+    def set_item(self, offset: Any, value: Any) -> None:
+        emit().store(convert(value, self.element), (self + offset).raw)
+
+
+class Variable:
+    """A value that run-time loops and branches may change. Plain numbers start a vector."""
+
+    def __init__(self, initial: Any) -> None:
+        raw = initial.raw if isinstance(initial, Value) else convert(initial, VECTOR)
+        self._slot = cgutils.alloca_once(emit(), raw.type)
+        emit().store(raw, self._slot)
+
+    @property
+    def value(self) -> Any:
+        return Value(emit().load(self._slot))
+
+    @value.setter
+    def value(self, value: Any) -> None:
+        emit().store(value.raw, self._slot)
+
+
+def apply(name: str, value: Any) -> Any:
+    """One of LLVM's functions of a float or a vector: fabs, sqrt, floor or rint."""
+    kind = value.raw.type
+    full_name = f"llvm.{name}.{f'v{LANES}' if kind == VECTOR else ''}f32"
+    function = cgutils.get_or_insert_function(emit().module, ir.FunctionType(kind, [kind]), full_name)
+    return Value(emit().call(function, [value.raw]))
+
+
+def select(condition: Any, chosen: Any, otherwise: Any) -> Any:
+    return Value(emit().select(condition.raw, *_common(chosen, otherwise)))
+
+
+def minimum(value: Any, other: Any) -> Any:
+    return select(value < other, value, other)
+
+
+def maximum(value: Any, other: Any) -> Any:
+    return select(value > other, value, other)
+
+
+def clamp(value: Any, low: Any, high: Any) -> Any:
+    return minimum(maximum(value, low), high)
+
+
+def shuffle(vectors: Sequence[Any], lanes: Sequence[int]) -> Any:
+    """The given lanes of one vector, or of two laid end to end."""
+    order = ir.VectorType(_INT32, len(lanes))(list(lanes))
+    return Value(emit().shuffle_vector(vectors[0].raw, vectors[-1].raw, order))
+
+
+def fold(vector: Any, combine: Callable[[Any, Any], Any], period: int = 1) -> Any:
+    """Every lane combined with all lanes that are a multiple of `period` away."""
+    while period < LANES:
+        vector = combine(vector, shuffle([vector], [lane ^ period for lane in range(LANES)]))
+        period *= 2
+    return vector
+
+
+def steps(start: Any, stop: Any, step: int = 1) -> Iterator[Any]:
+    """A run-time `range`."""
+    with cgutils.for_range_slice(emit(), *(convert(bound, INDEX) for bound in (start, stop, step))) as (index, _):
+        yield Value(index)
+
+
+def when(condition: Any) -> Any:
+    return emit().if_then(condition.raw)
+
+
+@contextmanager
+def repeat_while(condition: Callable[[], Any]) -> Iterator[None]:
+    body, end = emit().append_basic_block(), emit().append_basic_block()
+    emit().cbranch(condition().raw, body, end)
+    emit().position_at_end(body)
+    yield
+    emit().cbranch(condition().raw, body, end)
+    emit().position_at_end(end)
+
+
+def traced(function: Callable[..., None]) -> Any:
+    """Make `function` callable from kernels. Its arguments are contiguous arrays, seen as `Pointer`s, and int64s."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def wrap(kind: Any, raw: Any) -> Any:
+            if isinstance(kind, types.Array):
+                return Pointer(context.make_array(kind)(context, builder, raw).data, context.get_data_type(kind.dtype))
+            return Value(raw)
+
+        token = _builder.set(builder)
+        function(*map(wrap, signature.args[0], cgutils.unpack_tuple(builder, arguments[0])))
+        _builder.reset(token)
+        return context.get_dummy_value()
+
+    def declare(typing_context: Any, *kinds: Any) -> Any:
+        return types.none(types.StarArgTuple.from_types(kinds)), generate
+
+    declare.__name__, declare.__doc__ = function.__name__, function.__doc__
+    return intrinsic(declare)

@@ -1,0 +1,59 @@
+"""The 5 × 5 median as a network of minima and maxima. The compiler drops the comparisons that nothing reads."""
+
+from typing import Any
+
+from jsrda.trajectories.lanes import LANES, Pointer, maximum, minimum, steps
+from jsrda.trajectories.planes import Plane, neighbours
+
+_SORT_FIVE = (0, 1), (3, 4), (2, 4), (2, 3), (1, 4), (0, 3), (0, 2), (1, 3), (1, 2)
+_KEPT_VECTORS = 25
+
+
+def _sorted_five(values: list[Any]) -> list[Any]:
+    for low, high in _SORT_FIVE:
+        values[low], values[high] = minimum(values[low], values[high]), maximum(values[low], values[high])
+    return values
+
+
+def _merged(first: list[Any], second: list[Any]) -> list[Any]:
+    """Batcher's odd-even merge of two sorted lists."""
+    if not first or not second:
+        return first + second
+    if len(first) == len(second) == 1:
+        return [minimum(first[0], second[0]), maximum(first[0], second[0])]
+    even, odd = _merged(first[::2], second[::2]), _merged(first[1::2], second[1::2])
+    pairs = min(len(even) - 1, len(odd))
+    middle = [value for index in range(pairs) for value in _merged([even[index + 1]], [odd[index]])]
+    return [even[0], *middle, *even[pairs + 1 :], *odd[pairs:]]
+
+
+def _median(middle_six: list[Any], five: list[Any]) -> Any:
+    """The median of 25, from the middle six of 20 of them and the other five, both sorted."""
+    median = middle_six[5]
+    for one, other in zip(middle_six[:5], reversed(five), strict=True):
+        median = minimum(median, maximum(one, other))
+    return median
+
+
+def median_filter(source: Plane, target: Plane, scratch: Pointer) -> None:
+    """Filter each channel. The ends of the source's rows must be replicated.
+
+    Output rows y and y + 1 share four of their five sorted rows, and pass sorted rows and a merged pair on to later
+    ones through `scratch`. Two rounds above the image fill it.
+    """
+    for channel in steps(0, source.channels):
+        for y in steps(-4, source.height, 2):
+            new_rows = [source.row(source.replicated(y + offset), channel) for offset in (2, 3)]
+            for x in source.blocks():
+                kept = scratch + x * _KEPT_VECTORS
+                alternate = kept + (15 + 5 * (y // 2 & 1)) * LANES
+                fourth, last = (_sorted_five(neighbours(row, x, 2)) for row in new_rows)
+                lower_pair = _merged([kept[(10 + rank) * LANES] for rank in range(5)], fourth)
+                middle_six = _merged([kept[rank * LANES] for rank in range(10)], lower_pair)[7:13]
+                top = [alternate[rank * LANES] for rank in range(5)]
+                for rank, value in enumerate(lower_pair + last):
+                    kept[rank * LANES] = value
+                for rank, value in enumerate(fourth):
+                    alternate[rank * LANES] = value
+                target.row(y, channel)[x] = _median(middle_six, top)
+                target.row(y + 1, channel)[x] = _median(middle_six, last)
