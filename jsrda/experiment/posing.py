@@ -36,7 +36,7 @@ class Poser:
 
     def pose(self, fold: Fold, recipe: Recipe, input: Input, *, for_model: bool = False) -> Posed:
         method = recipe.method
-        needs = (method.uses_pairs, method.uses_queries, method.uses_unpaired, method.needs_pairs)
+        needs = (method.uses_pairs, method.uses_queries, method.needs_pairs)
         identity = (fold.name, input, digest(recipe.encoders), method.codebook_per_view, needs)
         if identity not in self._posed:
             self._posed[identity] = self._pose(fold, recipe, input, for_model)
@@ -56,7 +56,7 @@ class Poser:
         number = {name: index for index, name in enumerate(classes)}
         label_of = {clip.name: number[str(clip.label)] for clip in labelled}
         take_of = {clip.name: take for take, clips in enumerate(pairs) for clip in clips} if method.uses_pairs else {}
-        further = [*(fold.unpaired if method.uses_unpaired else ()), *(queries if method.uses_queries else ())]
+        further = [*fold.unpaired, *queries] if method.uses_queries else []
         names = list(dict.fromkeys([*label_of, *take_of, *(clip.name for clip in further if clip.name in place)]))
 
         vectors = []

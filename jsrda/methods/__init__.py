@@ -3,6 +3,7 @@
 from jsrda.methods.adaptation import DistributionAdaptation
 from jsrda.methods.base import UNLABELLED, UNPAIRED, Estimator, Method
 from jsrda.methods.baselines import SVM, SourceOnly, ThroughPairs
+from jsrda.methods.bridge import Bridge
 from jsrda.methods.dictionaries import TransferableDictionaries
 from jsrda.methods.inputs import TrainingSet, check_features, check_training
 from jsrda.methods.jgsa import JGSA
@@ -22,6 +23,7 @@ __all__ = [
     "SVM",
     "UNLABELLED",
     "UNPAIRED",
+    "Bridge",
     "DistributionAdaptation",
     "Estimator",
     "LinearSVM",

@@ -6,6 +6,7 @@ import numpy as np
 
 from jsrda.methods.base import Method
 from jsrda.methods.baselines import SVM, SourceOnly, ThroughPairs
+from jsrda.methods.bridge import Bridge
 from jsrda.methods.jgsa import JGSA
 from jsrda.methods.jsrda import JSRDA
 from jsrda.methods.rews import REWS
@@ -13,6 +14,8 @@ from jsrda.methods.sparse_coding import omp
 
 # name: (class, the settings that differ from its defaults)
 METHODS: dict[str, tuple[type[Method], dict[str, Any]]] = {
+    "bridge": (Bridge, {}),
+    "bridge-adapted": (Bridge, {"adapt": True}),
     "jsrda": (JSRDA, {}),
     "no-sfl": (JSRDA, {"shared_features": False}),
     "no-tdl": (JSRDA, {"dictionaries": False}),

@@ -43,7 +43,7 @@ def write_report(study: Study, out: Path) -> list[Path]:
         "results.md": [format_markdown(analysis)],
         "tables.tex": [format_latex(analysis)],
         "predictions.csv": prediction_chunks(study),
-        "config.yaml": [study.config],
+        "resolved-config.yaml": [study.config],
         "versions.txt": [f"{name} {version}\n" for name, version in study.versions.items()],
     }
     if study.sweeps:

@@ -1,0 +1,135 @@
+"""`bridge`: a linear classifier that reaches the target camera through the pairs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Any
+
+import numpy as np
+from annotated_types import Ge, Gt, Le
+
+from jsrda.methods.base import UNLABELLED, Method
+from jsrda.methods.bridge_ridge import Solution, whitened_ridge
+from jsrda.methods.inputs import TrainingSet
+
+PARTS = 3  # clips are scored a third at a time, by a fit that has not seen them
+DOUBTED = 0.7  # the share of guesses that self-training starts by ignoring
+
+Solver = Callable[[np.ndarray, np.ndarray], Solution]  # from each row's label, and the pairs to whiten by
+
+
+@dataclass(eq=False, repr=False)
+class Bridge(Method):
+    """Ridge regression on the labelled clips and their twins, blind to what differs within a pair.
+
+    A class that the target view has never shown scores too low there, and gets a head start that makes up for it.
+    With `adapt`, it also labels the unpaired target clips, such as the queries, and learns from them. That assumes
+    that they mix the classes about as the labelled clips do.
+    """
+
+    regularisation: Annotated[float, Gt(0)] = 0.1
+    whitening: Annotated[float, Gt(0)] | None = 0.1  # smaller removes the pairs' differences more fully
+    twins: bool = True
+    head_start: Annotated[float, Ge(0)] = 1.5  # times the measured fall, which two thirds of the pairs understate
+    adapt: bool = False
+    rounds: Annotated[int, Ge(0), Le(100)] = 3
+
+    @property
+    def uses_pairs(self) -> bool:
+        return True
+
+    @property
+    def uses_queries(self) -> bool:
+        return self.adapt
+
+    def _fit(self, data: TrainingSet, memo: dict[Any, Any]) -> None:
+        mean = data.features[data.labelled].mean(axis=0)
+        centred = data.features - mean
+        if "gram" not in memo:
+            memo["gram"] = (centred @ centred.T).astype(float)
+        # With rows of mean square length 1, the same settings serve any features.
+        spread = memo["gram"].diagonal()[data.labelled].mean() or 1.0
+        gram = memo["gram"] / spread
+
+        solve = partial(self._solve, gram, len(data.classes))
+        labels = data.twin_labels if self.twins else data.labels
+        solution = solve(labels, data.pairs)
+        unshown = ~np.isin(np.arange(len(data.classes)), labels[data.views == data.target])
+        if self.head_start and unshown.any() and not unshown.all():
+            solution.intercepts[unshown] += self.head_start * _fall_when_unshown(solve, gram, labels, data.pairs)
+        pool = data.queries[labels[data.queries] == UNLABELLED]
+        if self.adapt and len(pool) >= len(data.classes):  # fewer cannot be a mix of all classes
+            labels = _self_trained(solve, gram, labels, data.pairs, pool, solution, self.rounds)
+            solution = solve(labels, data.pairs)
+
+        self.coefficients_ = centred.T @ (solution.duals / spread).astype(centred.dtype)
+        self.intercepts_ = solution.intercepts - mean @ self.coefficients_
+
+    def _solve(self, gram: np.ndarray, classes: int, labels: np.ndarray, pairs: np.ndarray) -> Solution:
+        rows = np.flatnonzero(labels != UNLABELLED)
+        return whitened_ridge(gram, rows, np.eye(classes)[labels[rows]], pairs, self.whitening, self.regularisation)
+
+    def _predict(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        scores = features @ self.coefficients_ + self.intercepts_
+        return scores.argmax(axis=1), np.clip(_lead(scores), 0, 1)
+
+
+def _lead(scores: np.ndarray) -> np.ndarray:
+    """Each row's best score less its second best. The regression aims at 1 and 0."""
+    ranked = np.sort(scores, axis=1)
+    return ranked[:, -1] - (ranked[:, -2] if scores.shape[1] > 1 else 0)
+
+
+def _fall_when_unshown(solve: Solver, gram: np.ndarray, labels: np.ndarray, pairs: np.ndarray) -> float:
+    """How far a new target clip's score for its own class falls when that class has no pairs.
+
+    Each class that has pairs plays the unshown one in turn, on takes that are held out of both fits.
+    """
+    pair_labels = labels[pairs[-1]]
+    shown = np.unique(pair_labels[pair_labels != UNLABELLED])
+    # Neighbouring takes tend to share their actor, so each part is a run of a class's takes.
+    parts = np.full(len(pair_labels), -1)
+    for label in shown:
+        members = np.flatnonzero(pair_labels == label)
+        parts[members] = np.arange(len(members)) * PARTS // len(members) if len(members) > 1 else -1
+
+    falls = []
+    for part in range(PARTS):
+        kept = labels.copy()
+        kept[pairs[:, parts == part]] = UNLABELLED
+        turn = [label for label in shown[part::PARTS] if ((parts == part) & (pair_labels == label)).any()]
+        with_pairs = solve(kept, pairs[:, parts != part]) if turn else None
+        for label in turn:
+            hidden = kept.copy()
+            hidden[pairs[-1, pair_labels == label]] = UNLABELLED
+            without = solve(hidden, pairs[:, (parts != part) & (pair_labels != label)])
+            asked = gram[pairs[-1, (parts == part) & (pair_labels == label)]]
+            falls.append((with_pairs.scores(asked) - without.scores(asked))[:, label].mean())
+    return max(0.0, float(np.mean(falls))) if falls else 0.0
+
+
+def _self_trained(
+    solve: Solver, gram: np.ndarray, labels: np.ndarray, pairs: np.ndarray, pool: np.ndarray, first: Solution, rounds: int
+) -> np.ndarray:
+    """`labels` with guesses for the pool. Each round trusts more of them, but no clip vouches for itself."""
+    shares = np.bincount(labels[labels != UNLABELLED]) / (labels != UNLABELLED).sum()
+
+    def centred(scores: np.ndarray) -> np.ndarray:
+        return scores - scores.mean(axis=0) + shares
+
+    scores = centred(first.scores(gram[pool]))
+    for turn in range(1, rounds + 1):
+        guesses, leads = scores.argmax(axis=1), _lead(scores)
+        doubted = DOUBTED * (1 - turn / (rounds + 1))
+        trusted = np.zeros(len(pool), bool)
+        for label in np.unique(guesses):
+            trusted[guesses == label] = leads[guesses == label] >= np.quantile(leads[guesses == label], doubted)
+        for part in range(PARTS):
+            asked = (np.arange(len(pool)) + turn) % PARTS == part
+            taught = labels.copy()
+            taught[pool[trusted & ~asked]] = guesses[trusted & ~asked]
+            scores[asked] = solve(taught, pairs).scores(gram[pool[asked]])
+        scores = centred(scores)
+    guessed = labels.copy()
+    guessed[pool] = scores.argmax(axis=1)
+    return guessed
