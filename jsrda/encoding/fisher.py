@@ -11,6 +11,7 @@ from annotated_types import Ge, Gt, Le
 from jsrda.encoding.base import Encoder, subsample, unit
 from jsrda.encoding.mixture import Mixture, fit_mixture
 from jsrda.trajectories.columns import RELATIVE_TIME, RELATIVE_X, RELATIVE_Y
+from jsrda.trajectories.rows import mirror
 
 Position = Literal["height", "time", "x"]
 POSITIONS: dict[Position, int] = {"height": RELATIVE_Y, "time": RELATIVE_TIME, "x": RELATIVE_X}
@@ -28,6 +29,8 @@ class Fisher(Encoder):
     pca_share: Annotated[float, Gt(0), Le(1)] = 0.5
     position: tuple[Position, ...] = ("height", "time")
     iterations: Annotated[int, Ge(1), Le(1000)] = 20
+    mirror: Annotated[float, Ge(0), Le(1)] = 0.0  # the weight of each trajectory's left-right mirror image
+    balance: Annotated[float, Ge(0), Le(1)] = 0.0  # each Gaussian's gradient is divided by its length to this power
 
     @property
     def dimensions(self) -> int:
@@ -37,6 +40,8 @@ class Fisher(Encoder):
 
     def _learn(self, samples: np.ndarray, random: np.random.Generator) -> None:
         self.__dict__.pop("_mixtures", None)
+        if self.mirror:
+            samples = np.concatenate([samples[::2], mirror(samples[1::2])])
         some = subsample(samples, PCA_SAMPLES, random)
         self.centre_ = some.mean(axis=0, dtype=np.float64).astype(np.float32)
         centred = some - self.centre_
@@ -51,10 +56,18 @@ class Fisher(Encoder):
     def _pool(self, chunks: Iterator[np.ndarray]) -> np.ndarray:
         totals = [np.zeros((len(means), 1 + 2 * means.shape[1])) for means in self.means_]
         for chunk in chunks:
-            for total, mixture, part in zip(totals, self._mixtures, self._reduce(chunk), strict=True):
-                total += mixture.statistics(part)
-        gradients = [mixture.gradients(total).ravel() for mixture, total in zip(self._mixtures, totals, strict=True)]
-        return np.concatenate([unit(np.copysign(np.sqrt(np.abs(part)), part)) for part in gradients])
+            for weight, rows in [(1, chunk), (self.mirror, mirror(chunk))] if self.mirror else [(1, chunk)]:
+                for total, mixture, part in zip(totals, self._mixtures, self._reduce(rows), strict=True):
+                    total += weight * mixture.statistics(part)
+        gradients = (mixture.gradients(total) for mixture, total in zip(self._mixtures, totals, strict=True))
+        return np.concatenate([self._normalised(part) for part in gradients])
+
+    def _normalised(self, gradients: np.ndarray) -> np.ndarray:
+        sizes = np.abs(gradients)
+        rooted = np.copysign(np.sqrt(sizes), gradients)
+        if self.balance:
+            rooted /= np.maximum(sizes.sum(axis=-1, keepdims=True), CONSTANT**2) ** (self.balance / 2)
+        return unit(rooted.ravel())
 
     def _reduce(self, rows: np.ndarray) -> Iterator[np.ndarray]:
         """Each descriptor's principal components with the standardised position after them, (n, d)."""

@@ -64,10 +64,13 @@ class ThroughPairs(Method):
     def _fit(self, data: TrainingSet, memo: dict[Any, Any]) -> None:
         known = data.twin_labels != UNLABELLED
         rows = data.features[known].astype(float)
-        wanted = np.where(data.twin_labels[known, None] == np.arange(len(data.classes)), 1.0, -1.0)
-        mean, prior = rows.mean(axis=0), wanted.mean(axis=0)
-        rows -= mean
-        wanted -= prior
+        labels = data.twin_labels[known]
+        wanted = np.where(labels[:, None] == np.arange(len(data.classes)), 1.0, -1.0)
+        # Classes weigh the same, or one that lacks pairs, and so has half the clips, would seldom be predicted.
+        weights = len(labels) / len(data.classes) / np.bincount(labels)[labels]
+        mean, prior = np.average(rows, 0, weights), np.average(wanted, 0, weights)
+        rows = (rows - mean) * np.sqrt(weights)[:, None]
+        wanted = (wanted - prior) * np.sqrt(weights)[:, None]
         if len(rows) < rows.shape[1]:
             self.coefficients_ = rows.T @ solve_positive(rows @ rows.T, wanted, self.regularisation)
         else:

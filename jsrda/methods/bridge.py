@@ -62,7 +62,7 @@ class Bridge(Method):
             labels = _self_trained(solve, gram, labels, data.pairs, pool, solution, self.rounds)
             solution = solve(labels, data.pairs)
 
-        self.coefficients_ = centred.T @ (solution.duals / spread).astype(centred.dtype)
+        self.coefficients_ = (centred.T @ (solution.duals / spread).astype(centred.dtype)).astype(float)
         self.intercepts_ = solution.intercepts - mean @ self.coefficients_
 
     def _solve(self, gram: np.ndarray, classes: int, labels: np.ndarray, pairs: np.ndarray) -> Solution:
@@ -109,7 +109,13 @@ def _fall_when_unshown(solve: Solver, gram: np.ndarray, labels: np.ndarray, pair
 
 
 def _self_trained(
-    solve: Solver, gram: np.ndarray, labels: np.ndarray, pairs: np.ndarray, pool: np.ndarray, first: Solution, rounds: int
+    solve: Solver,
+    gram: np.ndarray,
+    labels: np.ndarray,
+    pairs: np.ndarray,
+    pool: np.ndarray,
+    first: Solution,
+    rounds: int,
 ) -> np.ndarray:
     """`labels` with guesses for the pool. Each round trusts more of them, but no clip vouches for itself."""
     shares = np.bincount(labels[labels != UNLABELLED]) / (labels != UNLABELLED).sum()

@@ -10,6 +10,7 @@ from sklearn.mixture import GaussianMixture
 from jsrda.encoding import Fisher
 from jsrda.encoding.mixture import Mixture, fit_mixture
 from jsrda.trajectories.columns import DESCRIPTORS, RELATIVE_TIME, RELATIVE_X, RELATIVE_Y
+from jsrda.trajectories.rows import mirror
 from tests.encoding.reference import fisher_gradients, trajectories
 
 
@@ -91,3 +92,22 @@ def test_columns_that_were_constant_in_training_are_ignored():
     held = clip.copy()
     held[:, constant] = 0.3
     np.testing.assert_allclose(encoder.encode([clip]), encoder.encode([held]), atol=1e-4)
+
+
+def test_full_mirroring_makes_a_clip_and_its_flip_equal():
+    samples, clip = trajectories(800), trajectories(200, seed=1)
+    gaps = []
+    for weight in (0, 0.5, 1):
+        encoder = Fisher(gaussians=4, mirror=weight).fit_samples(samples)
+        gaps.append(np.linalg.norm(encoder.encode([clip]) - encoder.encode([mirror(clip)])))
+    assert gaps[0] > gaps[1] > 0.01 > gaps[2]
+
+
+@pytest.mark.parametrize("power", [0.5, 1])
+def test_balance_divides_each_gaussians_gradient_by_a_power_of_its_length(power):
+    samples, clip = trajectories(800), trajectories(200, seed=1)
+    plain, balanced = (
+        Fisher(("hof",), gaussians=4, balance=balance).fit_samples(samples).encode([clip]) for balance in (0, power)
+    )
+    expected = plain.reshape(8, -1) / np.linalg.norm(plain.reshape(8, -1), axis=1, keepdims=True) ** power
+    np.testing.assert_allclose(balanced, expected.ravel() / np.linalg.norm(expected), atol=1e-6)

@@ -16,7 +16,7 @@ from jsrda.methods import JGSA, JSRDA, METHODS, REWS, UNLABELLED, Estimator, Sou
 from tests.methods.samples import Fold, build, class_out, noise, scene, takes_out
 
 pytestmark = pytest.mark.filterwarnings("error")
-NAMES = [name for name, (kind, _) in METHODS.items() if kind.__module__.split(".")[-1] != "bridge"]
+NAMES = list(METHODS)
 every_method = pytest.mark.parametrize("name", NAMES)
 
 

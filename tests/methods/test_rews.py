@@ -92,7 +92,9 @@ def test_source_only_is_a_tuned_svc():
 @pytest.mark.parametrize("columns", [15, 150])
 def test_through_pairs_is_ridge_on_both_views(columns):
     fold = takes_out(*scene(2, 40, columns))
-    ridge = RidgeClassifier(alpha=0.5).fit(np.vstack(fold.clips[:, :30], dtype=float), np.tile(fold.labels[:30], 2))
+    ridge = RidgeClassifier(alpha=0.5, class_weight="balanced").fit(
+        np.vstack(fold.clips[:, :30], dtype=float), np.tile(fold.labels[:30], 2)
+    )
     model = fold.fit(ThroughPairs(0.5))
     assert_allclose(model.coefficients_.T, ridge.coef_, atol=1e-9)
     assert_allclose(model.intercepts_, ridge.intercept_, atol=1e-9)
@@ -101,5 +103,5 @@ def test_through_pairs_is_ridge_on_both_views(columns):
 
 def test_through_pairs_without_pairs_uses_the_labelled_clips():
     X, y = split()
-    expected = RidgeClassifier().fit(X[:60], y[:60]).predict(X[60:])
+    expected = RidgeClassifier(class_weight="balanced").fit(X[:60], y[:60]).predict(X[60:])
     assert_array_equal(ThroughPairs().fit(X, y, views=y == UNLABELLED, target=True).predict(X[60:]), expected)
