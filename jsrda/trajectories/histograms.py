@@ -98,7 +98,7 @@ def _vote_row(images: Any, flows: Any, level: Any, y: Any, cover: Any, sums: Any
         with when(cover.item(block // LANES) > 0):
             for x in steps(block, block + LANES):
                 weight, turn = (shuffle([line.read(x * 4, 4)], [0, 1, 2, 3] * 4) for line in (lengths, angles))
-                # The distance round the circle to bins 4…7; that to the opposite bins 0…3 is 4 minus it.
+                # The distance round the circle to bins 4…7. That to the opposite bins, 0…3, is 4 minus it.
                 distance = abs(abs(turn - [lane // 4 for lane in range(LANES)]) - 4)
                 sums[x * _COLUMN] += maximum(distance - 3, 0) * weight
                 sums[x * _COLUMN + LANES] += maximum(1 - distance, 0) * weight

@@ -60,8 +60,8 @@ def _mark_inliers(matches: np.ndarray, model: np.ndarray, tolerance: float, inli
 
 
 @kernel
-def fit_homography(matches: np.ndarray, extent: float, homography: np.ndarray, inliers: np.ndarray) -> bool:
-    """Write the (3, 3) map of `matches` (4, n: x, y, X, Y) and its inliers (n,), unless too few matches agree.
+def fit_homography(matches: np.ndarray, extent: float, homography: np.ndarray) -> bool:
+    """Write the (3, 3) map of `matches` (4, n: x, y, X, Y), unless too few matches agree.
 
     The matches are divided in place by `extent`, the frame's size, to keep the equations well conditioned.
     """
@@ -72,7 +72,7 @@ def fit_homography(matches: np.ndarray, extent: float, homography: np.ndarray, i
         for match in range(total):
             matches[row, match] /= extent
     system, model, best = np.empty((9, 9)), np.empty(9), np.empty(9)
-    chosen = np.empty(total, np.int64)
+    chosen, inliers = np.empty(total, np.int64), np.empty(total, np.bool_)
     state, trial, trials, most = 1, 0, float(_MOST_TRIALS), 0
     while trial < trials:
         trial += 1

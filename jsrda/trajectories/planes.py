@@ -16,13 +16,7 @@ from jsrda.trajectories.lanes import LANES, VECTOR, Pointer, clamp, shuffle, ste
 WIDTH, HEIGHT, STRIDE, ORIGIN, FIRST_CELL = range(5)
 SPARE_ROWS = 5
 _ALIGNMENT = 64
-
-
-def level_scales() -> np.ndarray:
-    return np.cumprod([1] + [np.sqrt(2)] * (MOST_LEVELS - 1), dtype=np.float32)
-
-
-SCALES = level_scales()
+SCALES = np.cumprod([1] + [np.sqrt(2)] * (MOST_LEVELS - 1), dtype=np.float32)
 
 
 def lay_out(width: int, height: int) -> tuple[np.ndarray, int, int]:
