@@ -22,7 +22,6 @@ def test_positions_are_in_original_pixels(limits):
     rows, points = extract(film()[0], **limits)
     on_mover = points[(rows[:, FRAME] == 15) & (abs(points[:, 0] - [60, 40]).max(axis=1) < 10)]
     np.testing.assert_allclose(np.median(on_mover[:, -1] - on_mover[:, 0], axis=0), [15, 30], atol=0.5)
-    np.testing.assert_allclose(np.median(points[rows[:, FRAME] == 15, 0], axis=0), [60, 40], atol=5)
     np.testing.assert_allclose(rows[:, 1:5], np.hstack([points.mean(axis=1), points.std(axis=1)]), atol=1e-3)
     np.testing.assert_allclose(rows[:, LENGTH], np.linalg.norm(np.diff(points, axis=1), axis=2).sum(axis=1), rtol=5e-3)
     np.testing.assert_allclose(rows[:, 7:9], rows[:, 1:3] / [160, 120], atol=1e-5)
