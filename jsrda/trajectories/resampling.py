@@ -1,11 +1,12 @@
 """Blurring and resizing as two banded matrix products, and bilinear sampling, all without gathers."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from jsrda.trajectories.lanes import INDEX, LANES, Pointer, Variable, apply, maximum, repeat_while, select, steps
-from jsrda.trajectories.planes import HEIGHT, SCALES, WIDTH, Plane, aligned_zeros
+from jsrda.trajectories.lanes import INDEX, LANES, Pointer, Variable, apply, maximum, repeat_while, select, steps, when
+from jsrda.trajectories.planes import HEIGHT, SCALES, WIDTH, Plane, aligned_zeros, neighbours
 
 SHRINK, ENLARGE = range(2)
 ROW_GROUP = 4
@@ -93,17 +94,25 @@ def sample(plane: Plane, x: Any, y: Any, shift_x: Any, shift_y: Any, inside: Any
     """
     sums = [Variable(0) for _ in range(plane.channels)]
     waiting = Variable(inside)
+
+    def serve(part_x: Any, part_y: Any, top: Any, read: Callable[[Pointer], list[Any]]) -> None:
+        served = waiting.value & (maximum(abs(part_x), abs(part_y)) <= 1)
+        across, down = ([maximum(0 - part, 0), 1 - abs(part), maximum(part, 0)] for part in (part_x, part_y))
+        for channel, total in enumerate(sums):
+            rows = [_weighted(read(plane.row(top + row, channel)), across) for row in range(3)]
+            total.value = select(served, _weighted(rows, down), total.value)
+        waiting.value &= ~served
+
+    # Most of a frame barely moves, and this round's loads need not wait for the shifts.
+    with when((maximum(abs(shift_x), abs(shift_y)) <= 1).bits() > 0):
+        serve(shift_x, shift_y, y - 1, lambda row: neighbours(row, x, 1))
     with repeat_while(lambda: waiting.value.bits() > 0):
         leader = waiting.value.first_true()
         whole_x, whole_y = (apply("rint", shift.lane(leader)) for shift in (shift_x, shift_y))
-        part_x, part_y = shift_x - whole_x, shift_y - whole_y
-        served = waiting.value & (maximum(abs(part_x), abs(part_y)) <= 1)
-        across, down = ([maximum(0 - part, 0), 1 - abs(part), maximum(part, 0)] for part in (part_x, part_y))
         left, top = x + whole_x.to(INDEX) - 1, y + whole_y.to(INDEX) - 1
-        for row, row_weight in enumerate(down):
-            weights = [select(served, row_weight, 0) * weight for weight in across]
-            for total, line in zip(sums, plane.rows(top + row), strict=True):
-                for column, weight in enumerate(weights):
-                    total.value += line[left + column] * weight
-        waiting.value &= ~served
+        serve(shift_x - whole_x, shift_y - whole_y, top, lambda row: [row[left + column] for column in range(3)])
     return [total.value for total in sums]
+
+
+def _weighted(values: list[Any], weights: list[Any]) -> Any:
+    return values[0] * weights[0] + values[1] * weights[1] + values[2] * weights[2]
