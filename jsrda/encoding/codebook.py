@@ -8,6 +8,7 @@ import numpy as np
 from numba import njit
 
 from jsrda.encoding.search import index_words, nearest_words, padded, squared_distance
+from jsrda.kernels import cached_kernel
 
 # The words that a sample may move to, until the next search.
 SHORTLIST = 6
@@ -35,7 +36,7 @@ def _restart_unused(rows: np.ndarray, means: np.ndarray, sizes: np.ndarray, memb
     means[unused] = rows[np.argsort(-_distortions(rows, means, members), kind="stable")[: len(unused)]]
 
 
-@njit(cache=True, fastmath=True)
+@cached_kernel(fastmath=True)
 def _distortions(rows: np.ndarray, means: np.ndarray, members: np.ndarray) -> np.ndarray:
     distortions = np.empty(len(rows), np.float32)
     for row in range(len(rows)):
@@ -43,7 +44,7 @@ def _distortions(rows: np.ndarray, means: np.ndarray, members: np.ndarray) -> np
     return distortions
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@cached_kernel(fastmath=True, error_model="numpy")
 def _move_samples(
     rows: np.ndarray, shortlists: np.ndarray, means: np.ndarray, sizes: np.ndarray, members: np.ndarray
 ) -> None:

@@ -10,7 +10,7 @@ from annotated_types import Ge, Gt, Le
 
 from jsrda.encoding.base import Encoder, subsample, unit
 from jsrda.encoding.mixture import Mixture, fit_mixture
-from jsrda.trajectories.columns import RELATIVE_TIME, RELATIVE_X, RELATIVE_Y
+from jsrda.trajectories.columns import COLUMNS, RELATIVE_TIME, RELATIVE_X, RELATIVE_Y
 from jsrda.trajectories.rows import mirror
 
 Position = Literal["height", "time", "x"]
@@ -39,7 +39,8 @@ class Fisher(Encoder):
         return 2 * self.gaussians * sum(self._components(part) + len(self._positions) for part in self._columns)
 
     def _learn(self, samples: np.ndarray, random: np.random.Generator) -> None:
-        self.__dict__.pop("_mixtures", None)
+        for table in ("_mixtures", "_projections"):
+            self.__dict__.pop(table, None)
         if self.mirror:
             samples = np.concatenate([samples[::2], mirror(samples[1::2])])
         some = subsample(samples, PCA_SAMPLES, random)
@@ -48,17 +49,19 @@ class Fisher(Encoder):
         deviations = centred[:, self._positions].std(axis=0)
         self.position_scales_ = np.divide(1, deviations, out=np.zeros_like(deviations), where=deviations > CONSTANT)
         self.axes_ = [_principal_axes(centred[:, part], self._components(part)) for part in self._columns]
-        mixtures = [fit_mixture(part, self.gaussians, self.iterations, random) for part in self._reduce(samples)]
+        reduced = self._reduce(samples, sides=1)
+        mixtures = [fit_mixture(part[:, 0], self.gaussians, self.iterations, random) for part in reduced]
         self.weights_ = [mixture.weights for mixture in mixtures]
         self.means_ = [mixture.means for mixture in mixtures]
         self.variances_ = [mixture.variances for mixture in mixtures]
 
     def _pool(self, chunks: Iterator[np.ndarray]) -> np.ndarray:
         totals = [np.zeros((len(means), 1 + 2 * means.shape[1])) for means in self.means_]
+        weights = (1, self.mirror) if self.mirror else (1,)
         for chunk in chunks:
-            for weight, rows in [(1, chunk), (self.mirror, mirror(chunk))] if self.mirror else [(1, chunk)]:
-                for total, mixture, part in zip(totals, self._mixtures, self._reduce(rows), strict=True):
-                    total += weight * mixture.statistics(part)
+            for total, mixture, part in zip(totals, self._mixtures, self._reduce(chunk, len(weights)), strict=True):
+                for side, weight in enumerate(weights):
+                    total += weight * mixture.statistics(part[:, side])
         gradients = (mixture.gradients(total) for mixture, total in zip(self._mixtures, totals, strict=True))
         return np.concatenate([self._normalised(part) for part in gradients])
 
@@ -69,15 +72,30 @@ class Fisher(Encoder):
             rooted /= np.maximum(sizes.sum(axis=-1, keepdims=True), CONSTANT**2) ** (self.balance / 2)
         return unit(rooted.ravel())
 
-    def _reduce(self, rows: np.ndarray) -> Iterator[np.ndarray]:
-        """Each descriptor's principal components with the standardised position after them, (n, d)."""
-        position = (rows[:, self._positions] - self.centre_[self._positions]) * self.position_scales_
-        for part, axes in zip(self._columns, self.axes_, strict=True):
-            reduced = np.empty((len(rows), len(axes) + position.shape[1]), np.float32)
-            np.matmul(rows[:, part], axes.T, out=reduced[:, : len(axes)])
-            reduced[:, : len(axes)] -= axes @ self.centre_[part]
-            reduced[:, len(axes) :] = position
+    def _reduce(self, rows: np.ndarray, sides: int) -> Iterator[np.ndarray]:
+        """Each descriptor's principal components and then its position, (n, sides, d). Side 1 is the mirror image."""
+        places = np.repeat(rows[:, None, self._positions], sides, axis=1)
+        if "x" in self.position:
+            places[:, 1:, -1] = 1 - places[:, 1:, -1]
+        places = (places - self.centre_[self._positions]) * self.position_scales_
+        for part, (projection, offset) in zip(self._columns, self._projections, strict=True):
+            reduced = (rows[:, part] @ projection[:, : sides * len(offset)]).reshape(len(rows), sides, -1)
+            reduced -= offset
+            reduced[:, :, len(offset) - len(self._positions) :] = places
             yield reduced
+
+    @cached_property
+    def _projections(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each descriptor, its axes beside their mirror images, with room for the position; and the centre on them.
+
+        A flip only permutes and negates columns, so it is cheaper to flip the axes once than every trajectory.
+        """
+        tables = []
+        for part, axes in zip(self._columns, self.axes_, strict=True):
+            wide = np.zeros((len(axes) + len(self._positions), COLUMNS), np.float32)
+            wide[: len(axes), part] = axes
+            tables.append((np.vstack([wide, mirror(wide)])[:, part].T.copy(), wide @ self.centre_))
+        return tables
 
     def _components(self, part: slice) -> int:
         return max(1, round(self.pca_share * (part.stop - part.start)))

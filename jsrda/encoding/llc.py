@@ -7,11 +7,11 @@ from typing import Annotated
 
 import numpy as np
 from annotated_types import Ge, Le
-from numba import njit
 
 from jsrda.encoding.base import Encoder
 from jsrda.encoding.codebook import fit_codebook
 from jsrda.encoding.search import MAX_NEIGHBOURS, WordIndex, index_words, nearest_words, padded, squared_distance
+from jsrda.kernels import cached_kernel
 
 
 @dataclass(eq=False, repr=False)
@@ -56,7 +56,7 @@ def local_codes(index: WordIndex, rows: np.ndarray, neighbours: int, ridge: floa
     return nearest, weights
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@cached_kernel(fastmath=True, error_model="numpy")
 def _solve_weights(
     words: np.ndarray, nearest: np.ndarray, distances: np.ndarray, ridge: float, weights: np.ndarray
 ) -> None:

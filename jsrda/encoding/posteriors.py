@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
@@ -24,6 +24,7 @@ from jsrda.encoding.simd import (
     multiply_add,
     round_up,
 )
+from jsrda.kernels import cached_kernel
 
 TILE_ROWS, TILE_COLUMNS = 8 if WIDE else 6, 2 * LANES
 # A block stays in the first-level cache. Sums are float32 within it and float64 across blocks.
@@ -58,7 +59,7 @@ def weighted_powers(descriptors: np.ndarray, packed: np.ndarray) -> np.ndarray:
     return totals[:terms].T
 
 
-@njit(cache=True)
+@cached_kernel()
 def _add_blocks(
     descriptors: np.ndarray,
     packed: np.ndarray,

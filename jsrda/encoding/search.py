@@ -23,6 +23,7 @@ from jsrda.encoding.scores import (
     score_tile,
 )
 from jsrda.encoding.simd import aligned, round_up
+from jsrda.kernels import cached_kernel
 
 MAX_NEIGHBOURS = MASK_BITS
 # Rows are padded to a multiple of this many values, which leaves vectorised loops no remainder.
@@ -81,7 +82,7 @@ def nearest_words(index: WordIndex, rows: np.ndarray, count: int, exact: bool = 
     return nearest, distances
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@cached_kernel(fastmath=True, inline="always")
 def squared_distance(these: np.ndarray, this: int, those: np.ndarray, that: int) -> np.float32:
     total = np.float32(0)
     for column in range(these.shape[1]):
@@ -90,7 +91,7 @@ def squared_distance(these: np.ndarray, this: int, those: np.ndarray, that: int)
     return total
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@cached_kernel(fastmath=True, error_model="numpy")
 def _round_rows(
     rows: np.ndarray, centre: np.ndarray, rounded: np.ndarray, steps: np.ndarray, norms: np.ndarray, errors: np.ndarray
 ) -> None:
@@ -111,7 +112,7 @@ def _round_rows(
         steps[row], norms[row], errors[row] = step, norm * step * step, math.sqrt(error)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@cached_kernel(fastmath=True, error_model="numpy")
 def _search(
     rows: np.ndarray,
     words: np.ndarray,

@@ -1,10 +1,11 @@
 """The compiled loop of orthogonal matching pursuit."""
 
 import numpy as np
-from numba import njit
+
+from jsrda.kernels import cached_kernel
 
 
-@njit(cache=True, nogil=True, fastmath={"contract", "reassoc"}, error_model="numpy")
+@cached_kernel(nogil=True, fastmath={"contract", "reassoc"}, error_model="numpy")
 def pursue(
     gram: np.ndarray,
     correlations: np.ndarray,

@@ -12,16 +12,18 @@ from functools import partialmethod
 from typing import Any
 
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
+
+from jsrda.kernels import cached_kernel
 
 LANES = 16
 FLOAT, INDEX, _INT32 = ir.FloatType(), ir.IntType(64), ir.IntType(32)
 VECTOR = ir.VectorType(FLOAT, LANES)
 _builder: ContextVar[Any] = ContextVar("builder")
 
-kernel = njit(cache=True, error_model="numpy", no_cfunc_wrapper=True)
+kernel = cached_kernel(error_model="numpy", no_cfunc_wrapper=True)
 
 
 def emit() -> Any:

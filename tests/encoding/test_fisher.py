@@ -96,9 +96,10 @@ def test_columns_that_were_constant_in_training_are_ignored():
 
 def test_full_mirroring_makes_a_clip_and_its_flip_equal():
     samples, clip = trajectories(800), trajectories(200, seed=1)
+    clip[:, RELATIVE_X] = np.linspace(0.1, 0.5, len(clip))
     gaps = []
     for weight in (0, 0.5, 1):
-        encoder = Fisher(gaussians=4, mirror=weight).fit_samples(samples)
+        encoder = Fisher(gaussians=4, position=("height", "x"), mirror=weight).fit_samples(samples)
         gaps.append(np.linalg.norm(encoder.encode([clip]) - encoder.encode([mirror(clip)])))
     assert gaps[0] > gaps[1] > 0.01 > gaps[2]
 

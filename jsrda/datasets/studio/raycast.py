@@ -5,7 +5,8 @@ x² + y² = (r₀ + (r₁ − r₀) z / length)², 0 ≤ z ≤ length, with a ba
 """
 
 import numpy as np
-from numba import njit
+
+from jsrda.kernels import cached_kernel
 
 TO_LOCAL = 0  # 9 numbers: the matrix from camera directions to the part's coordinates
 EYE = 9  # 3: the camera in the part's coordinates
@@ -15,7 +16,7 @@ MATERIAL = 20
 
 _MISS = 1e9
 _SUBPIXELS = ((-0.375, -0.125), (0.125, -0.375), (0.375, 0.125), (-0.125, 0.375))
-_kernel = njit(cache=True, error_model="numpy", fastmath={"contract", "arcp", "nsz"})
+_kernel = cached_kernel(error_model="numpy", fastmath={"contract", "arcp", "nsz"})
 
 
 @_kernel

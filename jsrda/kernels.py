@@ -1,0 +1,28 @@
+"""Compiling numba kernels into a disk cache that never serves stale code."""
+
+import hashlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from numba import njit
+
+
+def cached_kernel(**options: Any) -> Callable[[Any], Any]:
+    """`njit(cache=True, **options)`. Where the installation is read-only, numba uses the user's cache folder.
+
+    numba notices changes to a kernel's own file only, but a kernel also compiles in helpers and constants from its
+    neighbours. It names its cache files after the function, so that name carries a digest of the whole folder.
+    """
+
+    def compile_lazily(function: Any) -> Any:
+        function.__qualname__ += f"_{_digest(Path(function.__code__.co_filename).parent)}"
+        return njit(cache=True, **options)(function)
+
+    return compile_lazily
+
+
+@cache
+def _digest(folder: Path) -> str:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))).hexdigest()[:8]

@@ -1,0 +1,37 @@
+import os
+import subprocess
+import sys
+
+KERNEL = """
+from jsrda.kernels import cached_kernel
+from neighbour import FACTOR
+
+@cached_kernel()
+def scale(value):
+    return FACTOR * value
+
+print(scale(1), sum(scale.stats.cache_hits.values()))
+"""
+
+
+def run(folder, **environment):
+    """The kernel's result, and whether it came from the cache."""
+    command = [sys.executable, "-B", folder / "kernel.py"]
+    variables = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"} | environment
+    return subprocess.run(command, env=variables, capture_output=True, text=True, check=True).stdout.split()
+
+
+def test_a_kernel_is_compiled_once_and_again_when_a_neighbour_changes(tmp_path):
+    (tmp_path / "kernel.py").write_text(KERNEL)
+    (tmp_path / "neighbour.py").write_text("FACTOR = 2")
+    assert [run(tmp_path), run(tmp_path)] == [["2", "0"], ["2", "1"]]
+    (tmp_path / "neighbour.py").write_text("FACTOR = 3")
+    assert run(tmp_path) == ["3", "0"]
+
+
+def test_kernels_are_cached_when_the_installation_cannot_be_written(tmp_path):
+    (tmp_path / "kernel.py").write_text(KERNEL)
+    (tmp_path / "neighbour.py").write_text("FACTOR = 2")
+    (tmp_path / "__pycache__").touch()  # unlike permissions, a file in the way stops root too
+    home = {"XDG_CACHE_HOME": str(tmp_path / "home"), "HOME": str(tmp_path / "home")}
+    assert [run(tmp_path, **home), run(tmp_path, **home)] == [["2", "0"], ["2", "1"]]
