@@ -25,6 +25,7 @@ ENCODING_KEYS = (*EncodingChoice.model_fields, *ENCODERS)
 SHARED_KEYS = (*ENCODING_KEYS, *FAMILIES.values())
 
 DEFAULT_ENCODINGS: dict[str, dict[str, Any]] = {
+    "bridge": {"encoder": "fisher", "fisher": {"gaussians": 64, "pca_share": 0.25, "mirror": 0.5, "balance": 0.5}},
     "rews": {"llc": {"words": 4000}},
     "svm": {"llc": {"words": 4000}},
 }
