@@ -12,7 +12,7 @@ from jsrda.errors import InputError
 from .options import OUT_FILE, PATH, Request, config_option, dataset_options, finish, set_option, work_options
 
 if TYPE_CHECKING:
-    from jsrda.experiment.extraction import Footage
+    from jsrda.experiment.extraction import Extraction
 
 boxes_option = click.option("--boxes", type=PATH, help="Person boxes, which the camera's motion is not read from.")
 camera_option = click.option("--camera", type=click.Choice(["auto", "fixed", "moving"]), help="[default: auto]")
@@ -30,7 +30,7 @@ def extract(videos: tuple[Path, ...], style: str | None, camera: str | None, box
     """Extract trajectories: a dataset's into the cache, or each VIDEO's to standard output or a file."""
     request = _with_camera(Request(**given), camera)
     if videos:
-        _export(_footage(videos, request, boxes), style, request)
+        _export(_extractions(videos, request, boxes), style, request)
         return
     if style or boxes:
         raise click.UsageError("--format and --boxes need a VIDEO")
@@ -57,7 +57,7 @@ def show(video: Path, out: Path | None, camera: str | None, boxes: Path | None, 
     """Draw a clip's trajectories over it, as a picture or a video."""
     from jsrda.experiment import pictures
 
-    clips = _footage((video,), _with_camera(Request(**given), camera), boxes)
+    clips = _extractions((video,), _with_camera(Request(**given), camera), boxes)
     if len(clips) > 1:
         raise InputError(f"{video}: the folder holds {len(clips)} clips; name one")
     out = out or Path(f"{video.absolute().stem}-trajectories.png")
@@ -69,19 +69,19 @@ def _with_camera(request: Request, camera: str | None) -> Request:
     return replace(request, changes=(*request.changes, f"trajectories.camera={camera}")) if camera else request
 
 
-def _footage(videos: tuple[Path, ...], request: Request, boxes: Path | None) -> list["Footage"]:
+def _extractions(videos: tuple[Path, ...], request: Request, boxes: Path | None) -> list["Extraction"]:
     from jsrda.experiment.config_files import load_trajectory_settings
-    from jsrda.experiment.extraction import Footage, clips_under
+    from jsrda.experiment.extraction import Extraction, clips_under
     from jsrda.experiment.overrides import parse_assignment
 
     settings = load_trajectory_settings(request.config, map(parse_assignment, request.changes))
     clips = clips_under(videos)
     if boxes and len(clips) > 1:
         raise click.UsageError("--boxes describes one VIDEO; for many, use a manifest's `boxes` column")
-    return [Footage(clip, settings, boxes=boxes) for clip in clips]
+    return [Extraction(clip, settings, boxes=boxes) for clip in clips]
 
 
-def _export(clips: list["Footage"], style: str | None, request: Request) -> None:
+def _export(clips: list["Extraction"], style: str | None, request: Request) -> None:
     from jsrda.atomic import replacing
     from jsrda.experiment.export import export_hdf5, export_text
     from jsrda.experiment.scheduler import Scheduler

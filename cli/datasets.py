@@ -1,5 +1,6 @@
 """init and check."""
 
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,10 @@ def init(folder: Path, out: Path) -> None:
     """Write a config for a folder of clips, a manifest or a features file."""
     from jsrda.experiment.starter import write_starter
 
-    click.echo(write_starter(folder, out))
-    flag = "" if out == Path(LOCAL_CONFIG) else f" --config {out}"
-    click.echo(f"Wrote {out}. Next: `jsrda check{flag}`, then `jsrda run{flag}`.")
+    found, scorable = write_starter(folder, out)
+    flag = "" if out == Path(LOCAL_CONFIG) else f" --config {shlex.quote(str(out))}"
+    then = "run" if scorable else "fit --out model.h5"
+    click.echo(f"{found}\nWrote {out}. Next: `jsrda check{flag}`, then `jsrda {then}{flag}`.")
 
 
 @click.command()

@@ -50,5 +50,5 @@ def predict(path: Path, videos: tuple[Path, ...], window: str | None, step: str 
         for each in labels:
             seconds = (f"{each.start / each.fps:.2f}", f"{(each.end + 1) / each.fps:.2f}")
             rows.append([each.clip, each.label, f"{each.score:.4f}", each.start, each.end, *seconds][: len(header)])
-    click.echo(csv_text(header, rows), nl=False)
+    click.echo(csv_text(header, rows).encode(errors="backslashreplace"), nl=False)  # a name may not be Unicode
     finish(failures)

@@ -3,6 +3,7 @@
 import json
 import shlex
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -96,14 +97,14 @@ class Request:
         experiment.corpus()  # a request with a wrong folder is not worth remembering
         if remember:
             kept = {key: getattr(self, key) for key in ("config", "data", "changes", "out", "cache")}
-            with replacing(LAST_USED) as partial:
+            with suppress(OSError), replacing(LAST_USED) as partial:  # the working folder may be read-only
                 partial.write_text(json.dumps({"format_version": 1, **kept}, default=str))
         return experiment
 
     def __str__(self) -> str:
-        given = [("--config", self.config), ("--data", self.data), *(("--set", change) for change in self.changes)]
-        given += [("--out", self.out and str(self.out)), ("--cache", self.cache and str(self.cache))]
-        return shlex.join(word for flag, value in given if value for word in (flag, value))
+        given: list[tuple[str, object]] = [("--config", self.config), ("--data", self.data)]
+        given += [*(("--set", change) for change in self.changes), ("--out", self.out), ("--cache", self.cache)]
+        return shlex.join(str(word) for flag, value in given if value for word in (flag, value))
 
 
 def finish(failures: Iterable[str]) -> None:

@@ -134,10 +134,10 @@ def _walk(path: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
             yield path
     elif (real := path.resolve()) not in ancestors:
         entries = _entries(path)
-        inner = (clip for entry in entries for clip in _walk(entry, ancestors | {real}))
         if not _holds_frames(entries):
-            yield from inner
-        elif len(_numbered_frames(entries)) < 16 and any(entry.is_dir() for entry in entries):
-            yield from list(inner) or [path]  # a few figures may lie beside a dataset's folders
-        else:
-            yield path
+            yield from (clip for entry in entries for clip in _walk(entry, ancestors | {real}))
+            return
+        # Figures may lie beside a dataset's folders, and a folder of depth maps beside a clip's frames.
+        nested = [clip for entry in entries if entry.is_dir() for clip in _walk(entry, ancestors | {real})]
+        is_dataset = nested and len(_numbered_frames(entries)) < max(16, 8 * len(nested))
+        yield from nested if is_dataset else [path]

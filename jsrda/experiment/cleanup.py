@@ -18,13 +18,14 @@ def files_of(cache: Cache, kind: str) -> list[Path]:
 
 def _filmed(folder: Path) -> list[Path]:
     """A studio lists its files before it films them."""
-    from jsrda.datasets.manifest import read_manifest
-
     manifest = folder / "manifest.csv"
     if not manifest.is_file():
         return []
-    listed = (clip.path for clip in read_manifest(manifest).clips)
-    return [*(path for path in listed if path.is_file() and path.resolve().is_relative_to(folder.resolve())), manifest]
+    with manifest.open(encoding="utf-8", errors="replace") as lines:
+        listed = {line.partition(",")[0] for line in lines}
+    videos = [path for path in folder.glob("*/*.avi") if path.relative_to(folder).as_posix() in listed]
+    interrupted = [path for path in folder.glob("**/.*.partial") if re.fullmatch(rf"\.{KEY_PATTERN}", path.stem)]
+    return [*videos, *interrupted, manifest]
 
 
 def clear(cache: Cache, kind: str) -> None:

@@ -1,6 +1,7 @@
 """The validated config."""
 
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import product
 from math import prod
 from typing import Annotated, Any
@@ -11,8 +12,9 @@ from pydantic import field_validator
 
 from jsrda.datasets import DatasetSettings
 from jsrda.errors import InputError
-from jsrda.experiment.overrides import assigned
+from jsrda.experiment.overrides import assigned, merged, method_entries
 from jsrda.experiment.recipes import SHARED_KEYS, Recipe, as_typed, resolve_recipes
+from jsrda.experiment.yaml_text import tidy_key
 from jsrda.protocols import PROTOCOLS, ProtocolSettings
 from jsrda.report.records import Quoted
 from jsrda.settings import unknown, validated
@@ -35,6 +37,11 @@ class RunSettings(ProtocolSettings):
     picture: bool = True
     sweeps: tuple[dict[str, Annotated[list[Any], MinLen(1)]], ...] = ()
     quoted: tuple[Quoted, ...] = ()
+
+    @field_validator("sweeps", mode="before")
+    @classmethod
+    def _accept_one_sweep(cls, sweeps: Any) -> Any:
+        return [sweeps] if isinstance(sweeps, dict) else sweeps
 
     @field_validator("protocols")
     @classmethod
@@ -63,8 +70,27 @@ class Config:
 
     def resolved(self) -> str:
         """YAML that spells out every setting, and gives the same tables when it is run."""
-        document = self.settings.model_dump(mode="json") | {"methods": [r.resolved() for r in self.recipes]}
+        entries = [recipe.resolved() for recipe in self.recipes]
+        document = self.settings.model_dump(mode="json")
+        if self.grids:
+            # A method's own setting beats a swept one, so whatever a sweep changes stays where it was written.
+            document |= {key: self.document[key] for key in SHARED_KEYS if key in self.document}
+            swept = [recipe for grid in self.grids for _, point in grid.points for recipe in point.recipes]
+            for index, written in enumerate(method_entries(self.document)):
+                label = entries[index]["label"]
+                variants = (recipe.resolved() for recipe in swept if recipe.label == label)
+                entries[index] = merged(written, reduce(_in_common, variants, entries[index]))
+        document["methods"] = entries
         return yaml.safe_dump(document, sort_keys=False, allow_unicode=True, default_flow_style=None, width=120)
+
+
+def _in_common(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
+    sections = {key for key, value in first.items() if isinstance(value, dict) and key in second}
+    return {
+        key: _in_common(value, second[key]) if key in sections else value
+        for key, value in first.items()
+        if key in sections or (key in second and value == second[key])
+    }
 
 
 def build_config(document: dict[str, Any]) -> Config:
@@ -85,7 +111,7 @@ def build_config(document: dict[str, Any]) -> Config:
 
 def _grid(document: dict[str, Any], sweep: dict[str, list[Any]]) -> Grid:
     for key in sweep:
-        if key in NOT_SWEEPABLE:
+        if tidy_key(key) in NOT_SWEEPABLE:
             raise InputError(f"sweeps: '{key}' cannot be swept")
     labels = [recipe.label for recipe in resolve_recipes(document, 0)]
     points = {}

@@ -38,7 +38,10 @@ def load_config(
             document = assigned(document, "dataset.root", str(data))
         for key, value in changes:
             document = assigned(document, key, value)
-        return build_config(_rooted(document, Path.cwd()))
+        built = build_config(_rooted(document, Path.cwd()))
+        if data not in (None, SYNTHETIC) and built.settings.dataset.layout == SYNTHETIC:
+            raise InputError(f"this config films its own data; for {data}, write one with `jsrda init`")
+        return built
     except InputError as error:
         raise InputError(f"{origin}: {error}") from None
 

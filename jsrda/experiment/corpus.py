@@ -4,12 +4,15 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property
 
-from jsrda.datasets import Clip, Dataset, DatasetSettings, load_dataset, studio
+import numpy as np
+
+from jsrda.datasets import Clip, Dataset, DatasetSettings, load_dataset
 from jsrda.errors import InputError
-from jsrda.experiment.cache import STUDIO, Cache, digest, key_for
-from jsrda.experiment.extraction import Footage
+from jsrda.experiment.cache import Cache, key_for
+from jsrda.experiment.extraction import Extraction
+from jsrda.experiment.filming import filmed
 from jsrda.experiment.scheduler import Scheduler
 from jsrda.experiment.trajectory_store import Extracted, extract_all
 from jsrda.experiment.vectors import Imported
@@ -19,14 +22,7 @@ from jsrda.trajectories import TrajectorySettings
 
 def open_dataset(settings: DatasetSettings, cache: Cache, scheduler: Scheduler) -> Dataset:
     if settings.layout == "synthetic":
-        folder = cache.folder / STUDIO / digest(studio.STUDIO_VERSION, settings.studio.model_dump())
-        takes, views = studio.studio_takes(settings.studio), settings.studio.views
-        missing = [take for take in takes if not all((folder / take.path(view)).exists() for view in views)]
-        studio.write_manifest(settings.studio, folder)
-        scheduler.map(
-            "film", partial(studio.film_take, settings.studio, folder=folder), missing, len(takes) - len(missing)
-        )
-        settings = settings.model_copy(update={"root": folder})
+        settings = settings.model_copy(update={"root": filmed(settings.studio, cache, scheduler)})
     return load_dataset(settings)
 
 
@@ -55,8 +51,8 @@ class Corpus:
         new = {clip.name: clip for clip in clips if clip.name not in known}
         if self.dataset.features is not None or not new:
             return
-        footage = [Footage(c.path, self.settings, c.start, c.end, self.share, c.boxes) for c in new.values()]
-        for name, result in zip(new, extract_all(cache, scheduler, footage), strict=True):
+        jobs = [Extraction(c.path, self.settings, c.start, c.end, self.share, c.boxes) for c in new.values()]
+        for name, result in zip(new, extract_all(cache, scheduler, jobs), strict=True):
             if isinstance(result, InputError):
                 self.failed[name] = str(result)
             else:
@@ -66,13 +62,25 @@ class Corpus:
         """These clips' rows of a features file."""
         rows = tuple(clip.row for clip in clips)
         if rows not in self._imported and self.dataset.features is not None:
-            vectors = self.dataset.features[list(rows)]
+            vectors = self.dataset.features[np.array(rows, int)]
             key = key_for("vectors", vectors.shape, hashlib.sha256(vectors.data).hexdigest())
             cache.remember("vectors", key, lambda: vectors)
             self._imported[rows] = Imported(key)
         return self._imported[rows]
 
-    def copies(self) -> list[str]:
-        """The clips whose content another clip has too."""
-        counts = Counter(clip.key for clip in self.extracted.values())
-        return [name for name, clip in self.extracted.items() if counts[clip.key] > 1]
+    def copies(self) -> dict[str, str]:
+        """An id of the content, for each clip whose content another clip has too. Motionless clips don't count."""
+        if self.dataset.features is None:
+            return _repeated({name: clip.key for name, clip in self.extracted.items() if clip.count})
+        return self._repeated_rows
+
+    @cached_property
+    def _repeated_rows(self) -> dict[str, str]:
+        features = np.asarray(self.dataset.features)
+        # Adding 0 turns -0.0 into 0.0.
+        return _repeated({c.name: hashlib.sha256(features[c.row] + 0).hexdigest() for c in self.dataset.clips})
+
+
+def _repeated(contents: dict[str, str]) -> dict[str, str]:
+    counts = Counter(contents.values())
+    return {name: content for name, content in contents.items() if counts[content] > 1}

@@ -5,17 +5,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
-import numpy as np
-
 from jsrda import trajectories
 from jsrda.errors import InputError
-from jsrda.experiment.extraction import BLOCK_ROWS, Footage
+from jsrda.experiment.extraction import Extraction, Spool, spool
 from jsrda.experiment.scheduler import Scheduler
 from jsrda.experiment.storage import new_hdf5
 from jsrda.trajectories.columns import COLUMNS
 
 
-def export_text(clips: Sequence[Footage], out: BinaryIO, scheduler: Scheduler) -> list[str]:
+def export_text(clips: Sequence[Extraction], out: BinaryIO, scheduler: Scheduler) -> list[str]:
     """Write the clips' rows one after another. Returns the failures; a clip that fails writes nothing."""
     failures: list[str] = []
     for _, blocks in _extracted(clips, scheduler, failures):
@@ -24,7 +22,7 @@ def export_text(clips: Sequence[Footage], out: BinaryIO, scheduler: Scheduler) -
     return failures
 
 
-def export_hdf5(clips: Sequence[Footage], out: Path, scheduler: Scheduler) -> list[str]:
+def export_hdf5(clips: Sequence[Extraction], out: Path, scheduler: Scheduler) -> list[str]:
     """One table of all rows; clip i has the rows offsets[i] to offsets[i + 1]. Returns the failures."""
     failures: list[str] = []
     names, offsets = [], [0]
@@ -45,33 +43,24 @@ def export_hdf5(clips: Sequence[Footage], out: Path, scheduler: Scheduler) -> li
 
 
 def _extracted(
-    clips: Sequence[Footage], scheduler: Scheduler, failures: list[str]
-) -> Iterator[tuple[Footage, Iterator[np.ndarray]]]:
-    """Rows wait on disk: a clip's length, and whether it is whole, are known only at its end."""
+    clips: Sequence[Extraction], scheduler: Scheduler, failures: list[str]
+) -> Iterator[tuple[Extraction, Spool]]:
     with TemporaryDirectory(prefix="jsrda-") as folder:
         jobs = [(clip, Path(folder, str(index))) for index, clip in enumerate(clips)]
-        results = scheduler.stream("extract", _save_rows, jobs, trajectories.warm_up)
+        results = scheduler.stream("extract", _spool_to_file, jobs, trajectories.warm_up)
         for (clip, path), frames in zip(jobs, results, strict=True):
             if isinstance(frames, InputError):
                 failures.append(str(frames))
             else:
-                yield clip, _load_rows(path, frames)
-            path.unlink(missing_ok=True)
+                with path.open("rb") as file:
+                    yield clip, Spool(file, frames)
+            path.unlink()
 
 
-def _save_rows(job: tuple[Footage, Path]) -> int | InputError:
+def _spool_to_file(job: tuple[Extraction, Path]) -> int | InputError:
     clip, path = job
     try:
-        video = clip.open()
         with path.open("wb") as file:
-            file.writelines(rows.data for rows in clip.blocks(video))
+            return spool(clip, file).frame_count
     except InputError as error:
         return error
-    return video.frame_count
-
-
-def _load_rows(path: Path, frames: int) -> Iterator[np.ndarray]:
-    with path.open("rb") as file:
-        while (rows := np.fromfile(file, np.float32, BLOCK_ROWS * COLUMNS).reshape(-1, COLUMNS)).size:
-            trajectories.set_relative_time(rows, frames)
-            yield rows

@@ -1,11 +1,9 @@
 """One clip → its trajectories: the place where decoding meets tracking."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
-from typing import Any
+from typing import IO, Any
 
 import cv2
 import numpy as np
@@ -18,11 +16,10 @@ from jsrda.trajectories.columns import COLUMNS
 from jsrda.video import Video, open_video, read_boxes
 
 BLOCK_ROWS = 4096
-_SPOOL_BYTES = 64 << 20
 
 
 @dataclass(frozen=True)
-class Footage:
+class Extraction:
     """What to extract, and how."""
 
     path: Path
@@ -63,28 +60,30 @@ class Footage:
             yield np.concatenate(held)
 
 
+@dataclass(frozen=True)
 class Spool:
-    """A finished clip's rows, which can be read again and again. A long clip's wait on disk."""
+    """A finished clip's rows in a file, to be read again and again.
 
-    def __init__(self, footage: Footage, file: SpooledTemporaryFile[bytes]) -> None:
-        self.video = footage.open()
-        self._file = file
-        self._sizes = [file.write(block.data) // (4 * COLUMNS) for block in footage.blocks(self.video)]
-        self.count = sum(self._sizes)
+    Rows have to wait somewhere: a clip's length, and whether it is whole, are known only at its end.
+    """
+
+    file: IO[bytes]
+    frames: int
 
     def __iter__(self) -> Iterator[np.ndarray]:
-        self._file.seek(0)
-        for size in self._sizes:
-            rows = np.empty((size, COLUMNS), np.float32)
-            self._file.readinto(rows.data)
-            set_relative_time(rows, self.video.frame_count)
+        self.file.seek(0)
+        while data := self.file.read(BLOCK_ROWS * COLUMNS * 4):
+            rows = np.frombuffer(data, np.float32).reshape(-1, COLUMNS).copy()
+            set_relative_time(rows, self.frames)
             yield rows
 
 
-@contextmanager
-def spooled(footage: Footage) -> Iterator[Spool]:
-    with SpooledTemporaryFile(_SPOOL_BYTES) as file:
-        yield Spool(footage, file)
+def spool(extraction: Extraction, file: IO[bytes]) -> Video:
+    """Write the clip's rows for a `Spool`. Returns the video, read to its end."""
+    video = extraction.open()
+    for rows in extraction.blocks(video):
+        file.write(rows.data)
+    return video
 
 
 def clips_under(paths: Iterable[str | Path]) -> list[Path]:
@@ -103,8 +102,8 @@ def extract(path: str | Path, boxes: str | Path | None = None, **settings: Any) 
 
     `settings` are those of the config's `trajectories` section, such as `camera="fixed"`.
     """
-    footage = Footage(Path(path), validated(TrajectorySettings, settings), boxes=Path(boxes) if boxes else None)
-    video = footage.open()
-    rows = np.concatenate([np.empty((0, COLUMNS), np.float32), *footage.blocks(video)])
+    extraction = Extraction(Path(path), validated(TrajectorySettings, settings), boxes=Path(boxes) if boxes else None)
+    video = extraction.open()
+    rows = np.concatenate([np.empty((0, COLUMNS), np.float32), *extraction.blocks(video)])
     set_relative_time(rows, video.frame_count)
     return rows

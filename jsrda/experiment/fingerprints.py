@@ -8,7 +8,7 @@ from pathlib import Path
 
 from jsrda.errors import InputError
 from jsrda.experiment.cache import Cache, digest, key_for
-from jsrda.experiment.extraction import Footage
+from jsrda.experiment.extraction import Extraction
 from jsrda.video import source_files
 
 # Below this, hashing again is as quick as looking the hash up.
@@ -17,19 +17,19 @@ _REMEMBER_BYTES = 2 << 20
 _SETTLED_SECONDS = 3
 
 
-def footage_key(cache: Cache, footage: Footage) -> str:
+def extraction_key(cache: Cache, extraction: Extraction) -> str:
     try:
-        content = _content(cache, source_files(footage.path, footage.start, footage.end))
-        boxes = footage.boxes and _content(cache, [footage.boxes])
+        content = content_digest(cache, source_files(extraction.path, extraction.start, extraction.end))
+        boxes = extraction.boxes and content_digest(cache, [extraction.boxes])
     except OSError as error:
         if error.filename and not Path(error.filename).is_relative_to(cache.folder):
             raise InputError(f"{error.filename}: {error.strerror}") from None
         raise
-    excerpt = (footage.start or 0, footage.end, footage.share)
-    return key_for("trajectories", content, boxes, excerpt, footage.settings.model_dump())
+    excerpt = (extraction.start or 0, extraction.end, extraction.share)
+    return key_for("trajectories", content, boxes, excerpt, extraction.settings.model_dump())
 
 
-def _content(cache: Cache, files: Sequence[Path]) -> str:
+def content_digest(cache: Cache, files: Sequence[Path]) -> str:
     stats = [file.stat() for file in files]
     # The change time moves with every write and cannot be set back. Windows reports the creation time in its place.
     trusted = sys.platform != "win32" and time.time() - max(stat.st_ctime for stat in stats) > _SETTLED_SECONDS

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 
 import numpy as np
 
 from jsrda import encoding, methods, trajectories
 from jsrda.encoding import Encoder
 from jsrda.errors import InputError
-from jsrda.experiment.extraction import Footage, clips_under, spooled
+from jsrda.experiment.extraction import Extraction, Spool, clips_under, spool
 from jsrda.experiment.scheduler import Scheduler, on_one_thread
 from jsrda.experiment.storage import Unreadable, reading, writing
 from jsrda.experiment.vectors import ENCODER_CLASSES, joined
@@ -21,6 +22,7 @@ from jsrda.report.records import NO_MOTION
 from jsrda.trajectories import TrajectorySettings
 
 KIND = "model"
+_SPOOL_BYTES = 64 << 20  # a longer clip's rows wait on disk
 
 
 @dataclass(frozen=True)
@@ -78,15 +80,16 @@ class Model:
         return scheduler.stream("predict", partial(_labels_or_error, self, window), clips, _warm_up)
 
     def _labels(self, clip: Path, window: Window | None) -> list[Label]:
-        footage = Footage(clip, self.settings)
+        extraction = Extraction(clip, self.settings)
         if window is None:
-            with spooled(footage) as rows:
-                label, score = self._classify(rows) if rows.count else (NO_MOTION, 0.0)
-                return [Label(str(clip), label, score, 0, rows.video.frame_count - 1, rows.video.fps)]
-        video = footage.open()
+            with SpooledTemporaryFile(_SPOOL_BYTES) as file:
+                video = spool(extraction, file)
+                label, score = self._classify(Spool(file, video.frame_count)) if file.tell() else (NO_MOTION, 0.0)
+            return [Label(str(clip), label, score, 0, video.frame_count - 1, video.fps)]
+        video = extraction.open()
         return [
             Label(str(clip), *(self._classify([rows]) if len(rows) else (NO_MOTION, 0.0)), start, end, video.fps)
-            for start, end, rows in windows(footage, video, window)
+            for start, end, rows in windows(extraction, video, window)
         ]
 
     def _classify(self, blocks: Iterable[np.ndarray]) -> tuple[str, float]:
@@ -108,7 +111,8 @@ def _warm_up() -> None:
 
 
 def _subclasses(kind: type) -> Iterator[type]:
-    for subclass in kind.__subclasses__():
+    subclasses: list[type] = kind.__subclasses__()
+    for subclass in subclasses:
         if subclass.__module__.startswith("jsrda."):
             yield subclass
         yield from _subclasses(subclass)

@@ -84,7 +84,7 @@ class Poser:
         if input == "noise":
             width = sum(encoder.dimensions for encoder in recipe.encoders) if features is None else features.shape[1]
             if (view, width) not in self._shared:
-                self._shared[view, width] = Noise(tuple(clip.name for clip in clips), width, self._seed)
+                self._shared[view, width] = Noise(tuple(f"{c.take}/{c.view}" for c in clips), width, self._seed)
             return (self._shared[view, width],)
         if features is not None:
             return (corpus.imported(clips, self._cache),)

@@ -72,7 +72,7 @@ def _recipe(entry: dict[str, Any], document: dict[str, Any], seed: int) -> Recip
         raise InputError(f"methods: {unknown('method', name, METHODS)}")
     kind, preset = METHODS[name]
     family, where = FAMILIES[kind], f"methods.{name}"
-    known = ["name", "label", *ENCODING_KEYS, *(field.name for field in fields(kind))]  # type: ignore[arg-type]
+    known = ["name", "label", *ENCODING_KEYS, *(field.name for field in fields(kind))]
     for key in entry.keys() - set(known):
         raise InputError(f"{where}: {unknown('key', key, known)}")
     own = {key: value for key, value in entry.items() if key not in ("name", "label", *ENCODING_KEYS)}

@@ -73,7 +73,7 @@ class Experiment:
         if not self.config.settings.picture or not extracted:
             return study
         name, clip = extracted[len(extracted) // 2]
-        return replace(study, pictures={f"Trajectories of {name}": png_bytes(picture_of(clip.footage, limit=300))})
+        return replace(study, pictures={f"Trajectories of {name}": png_bytes(picture_of(clip.extraction, limit=300))})
 
     def _circumstances(self, corpus: Corpus) -> Study:
         settings, corpora = self.config.settings, self._corpora.values()
@@ -96,7 +96,10 @@ class Experiment:
     def _notes(self, corpus: Corpus) -> list[str]:
         notes = []
         if copies := corpus.copies():
-            notes.append(f"{len(copies)} clips have the same content as another, such as {copies[0]}")
+            notes.append(
+                f"{len(copies)} clips have the same content as another, such as {min(copies)}; "
+                "leak-free protocols never train on a copy of a test clip"
+            )
         settings = self.config.settings
         wanted = settings.random_split.train + settings.random_split.test
         counts = Counter(clip.label for clip in corpus.readable if clip.label is not None)

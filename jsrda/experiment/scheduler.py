@@ -9,7 +9,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from concurrent.futures import CancelledError, Executor, Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -158,3 +158,5 @@ def _cluster(address: str) -> Iterator[Executor]:
             yield client.get_executor(pure=False)
         except KilledWorker:
             raise InputError(f"{address}: one job killed several workers, perhaps for lack of memory") from None
+        except CancelledError:
+            raise InputError(f"{address}: the scheduler went away; the same command resumes") from None

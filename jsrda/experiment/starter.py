@@ -15,8 +15,8 @@ from jsrda.protocols import ProtocolSettings, expand_tasks, split
 LEAK_FREE = ("leave-one-actor-out", "random-split", "unpaired")
 
 
-def write_starter(folder: Path, out: Path) -> str:
-    """Returns a line on what was found."""
+def write_starter(folder: Path, out: Path) -> tuple[str, bool]:
+    """Returns a line on what was found, and whether every view has labels to score against."""
     if out.exists():
         raise InputError(f"{out}: exists already; delete it, or choose another --out")
     settings = guess_settings(folder)
@@ -25,13 +25,14 @@ def write_starter(folder: Path, out: Path) -> str:
     section = settings.model_dump(mode="json", exclude_defaults=True)
     section = {"layout": settings.layout} | section | {"root": _as_seen_from(out.absolute().parent, root)}
     if settings.layout in PUBLISHED:
-        text = f"# The preset has the paper's settings; what you add here overrides them.\nextends: {settings.layout}.yaml\n"
-        text += _yaml({"dataset": section})
+        text = "# The preset has the paper's settings; what you add here overrides them.\n"
+        text += f"extends: {settings.layout}.yaml\n" + _yaml({"dataset": section})
     else:
         text = _yaml({"dataset": section}, flow=False) + _choices(dataset)
     with replacing(out) as partial:
         partial.write_text(text, encoding="utf-8")
-    return f"Found {len(dataset.clips):,} clips in the layout '{settings.layout}'."
+    scorable = {clip.view for clip in dataset.clips} == {clip.view for clip in dataset.clips if clip.label}
+    return f"Found {len(dataset.clips):,} clips in the layout '{settings.layout}'.", scorable
 
 
 def _choices(dataset: Dataset) -> str:

@@ -39,8 +39,8 @@ def tasks_of(config: Config, corpus: Corpus) -> list[Task]:
 
 def splits_of(config: Config, corpus: Corpus) -> list[Split]:
     """Refuses a config under which nothing can run."""
-    settings, clips = config.settings, corpus.readable
-    splits = [split(clips, task, name, settings) for name in settings.protocols for task in tasks_of(config, corpus)]
+    settings, clips, copies, tasks = config.settings, corpus.readable, corpus.copies(), tasks_of(config, corpus)
+    splits = [split(clips, task, name, settings, copies) for name in settings.protocols for task in tasks]
     if all(each.skipped for each in splits):
         raise nothing_to_run((f"{each.protocol}: {each.skipped}" for each in splits), corpus)
     if all(recipe.method.needs_pairs for recipe in config.recipes) and not any(

@@ -10,8 +10,8 @@ import numpy as np
 from jsrda import trajectories
 from jsrda.errors import InputError
 from jsrda.experiment.cache import Cache
-from jsrda.experiment.extraction import Footage
-from jsrda.experiment.fingerprints import footage_key
+from jsrda.experiment.extraction import Extraction
+from jsrda.experiment.fingerprints import extraction_key
 from jsrda.experiment.scheduler import Scheduler
 from jsrda.experiment.storage import Unreadable, reading, writing
 from jsrda.trajectories.columns import COLUMNS, DESCRIPTORS, RELATIVE_TIME
@@ -31,14 +31,14 @@ class Extracted:
     """A clip whose trajectories are in the cache."""
 
     key: str
-    footage: Footage
+    extraction: Extraction
     count: int
     frames: int
     blocks: int
     stretched: bool
 
 
-def extract_all(cache: Cache, scheduler: Scheduler, clips: Sequence[Footage]) -> list[Extracted | InputError]:
+def extract_all(cache: Cache, scheduler: Scheduler, clips: Sequence[Extraction]) -> list[Extracted | InputError]:
     """Extract what the cache lacks. A clip that cannot be read gives its error, and the others go on."""
     found = scheduler.map("look up clips", partial(_look_up, cache), clips)
     # Copies of one clip are extracted once.
@@ -61,38 +61,38 @@ def with_trajectories(cache: Cache, clip: Extracted, use: Callable[[Iterator[np.
     try:
         return use(_blocks(cache, clip))
     except Unreadable:
-        _store(cache, clip.key, clip.footage)
+        _store(cache, clip.key, clip.extraction)
         return use(_blocks(cache, clip))
 
 
-def _look_up(cache: Cache, footage: Footage) -> Extracted | InputError | str:
+def _look_up(cache: Cache, extraction: Extraction) -> Extracted | InputError | str:
     """The cached clip, or else its key."""
     try:
-        key = footage_key(cache, footage)
+        key = extraction_key(cache, extraction)
     except InputError as error:
         return error
     summary = cache.load(KIND, key)
-    return key if summary is None else Extracted(key, footage, **summary)
+    return key if summary is None else Extracted(key, extraction, **summary)
 
 
-def _extract(cache: Cache, job: tuple[str, Footage]) -> Extracted | InputError:
+def _extract(cache: Cache, job: tuple[str, Extraction]) -> Extracted | InputError:
     try:
         return _store(cache, *job)
     except InputError as error:
         return error
 
 
-def _store(cache: Cache, key: str, footage: Footage) -> Extracted:
-    video = footage.open()
+def _store(cache: Cache, key: str, extraction: Extraction) -> Extracted:
+    video = extraction.open()
     count = blocks = 0
     with writing(cache.path(KIND, key), KIND) as writer:
-        for rows in footage.blocks(video):
+        for rows in extraction.blocks(video):
             writer.put(f"block{blocks}", pack(rows))
             count, blocks = count + len(rows), blocks + 1
-        if footage_key(cache, footage) != key:
-            raise InputError(f"{footage.path}: the clip changed during the run")
+        if extraction_key(cache, extraction) != key:
+            raise InputError(f"{extraction.path}: the clip changed during the run")
         writer.put_tree({"count": count, "frames": video.frame_count, "blocks": blocks, "stretched": video.stretched})
-    return Extracted(key, footage, count, video.frame_count, blocks, video.stretched)
+    return Extracted(key, extraction, count, video.frame_count, blocks, video.stretched)
 
 
 def _blocks(cache: Cache, clip: Extracted) -> Iterator[np.ndarray]:

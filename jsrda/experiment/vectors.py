@@ -92,7 +92,7 @@ class Imported:
 
 @dataclass(frozen=True, eq=False)
 class Noise:
-    """The control: |Gaussian| unit vectors that depend on nothing but the seed and each clip's name."""
+    """The control: |Gaussian| unit vectors that depend on nothing but the seed and each clip's take and view."""
 
     names: tuple[str, ...]
     dimensions: int

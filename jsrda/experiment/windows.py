@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from jsrda.errors import InputError
-from jsrda.experiment.extraction import Footage
+from jsrda.experiment.extraction import Extraction
 from jsrda.trajectories import set_relative_time
 from jsrda.trajectories.columns import COLUMNS, FRAME
 from jsrda.video import Video
@@ -47,8 +47,8 @@ class Window:
         return length, frames(self.step) if self.step else length // 2
 
 
-def windows(footage: Footage, video: Video, window: Window) -> Iterator[tuple[int, int, np.ndarray]]:
-    """First frame, last frame, and the trajectories that lie wholly between them. The last window ends with the clip."""
+def windows(extraction: Extraction, video: Video, window: Window) -> Iterator[tuple[int, int, np.ndarray]]:
+    """First frame, last frame, and the trajectories wholly between them. The last window ends with the clip."""
     length, step = window.in_frames(video.fps)
     held = np.empty((0, COLUMNS), np.float32)
     start, covered = 0, -1
@@ -58,7 +58,7 @@ def windows(footage: Footage, video: Video, window: Window) -> Iterator[tuple[in
         set_relative_time(rows, last - first + 1, first)
         return first, last, rows
 
-    for block in footage.blocks(video):
+    for block in extraction.blocks(video):
         held = np.concatenate([held, block])
         newest = block[-1, FRAME]
         while (last := start + length - 1) < newest:

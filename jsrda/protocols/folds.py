@@ -7,6 +7,7 @@ from typing import Annotated
 from annotated_types import Ge, Le
 
 from jsrda.datasets.clips import Clip
+from jsrda.filenames import natural_key
 from jsrda.protocols.tasks import Task
 from jsrda.settings import Settings
 
@@ -55,8 +56,9 @@ class Fold:
 
 
 def group_takes(clips: Iterable[Clip]) -> list[Take]:
+    """In the order of their ids, so that no draw depends on where the files lie or what they are called."""
     groups: dict[str, list[Clip]] = {}
-    for clip in clips:
+    for clip in sorted(clips, key=lambda clip: (natural_key(clip.take), natural_key(clip.view))):
         groups.setdefault(clip.take, []).append(clip)
     return [Take(tuple(group)) for group in groups.values()]
 

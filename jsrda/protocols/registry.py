@@ -1,12 +1,13 @@
 """The table of protocols, and the rules that they share."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from jsrda.datasets.clips import Clip
 from jsrda.protocols.actor_out import leave_one_actor_out
 from jsrda.protocols.class_out import leave_one_class_out, leave_one_class_out_without_actor
+from jsrda.protocols.copies import without_copies
 from jsrda.protocols.folds import Fold, ProtocolSettings, Skipped, Take, group_takes, is_pair
 from jsrda.protocols.random_split import random_split
 from jsrda.protocols.tasks import Task
@@ -46,12 +47,16 @@ class Split:
     skipped: str | None = None
 
 
-def split(clips: Iterable[Clip], task: Task, name: str, settings: ProtocolSettings) -> Split:
+def split(
+    clips: Iterable[Clip], task: Task, name: str, settings: ProtocolSettings, copies: Mapping[str, str] | None = None
+) -> Split:
+    """`copies` gives clips with the same content, by name, the same id."""
     protocol = PROTOCOLS[name]
     found = group_takes(clip for clip in clips if task.view_of(clip) in task.views)
     needs_all_views = protocol.paired and not task.is_single
     takes = [take for take in found if is_pair(take, task)] if needs_all_views else found
     left_out = len(found) - len(takes)
+    used = tuple(clip for take in takes for clip in take.clips)
     try:
         if task.is_single and not protocol.single_view:
             raise Skipped("this protocol needs a source view and a target view")
@@ -66,6 +71,11 @@ def split(clips: Iterable[Clip], task: Task, name: str, settings: ProtocolSettin
         for fold in folds:
             if not fold.labelled:
                 raise Skipped(f"fold '{fold.name}' has no labelled source clip")
+        if copies and not protocol.leaks:
+            folds = tuple(without_copies(fold, used, copies, whole_takes=protocol.paired) for fold in folds)
+            for fold in folds:
+                if not fold.labelled:
+                    raise Skipped(f"fold '{fold.name}' has only copies of its test clips to train on")
     except Skipped as reason:
         return Split(name, task, takes_left_out=left_out, skipped=str(reason))
-    return Split(name, task, tuple(clip for take in takes for clip in take.clips), folds, left_out)
+    return Split(name, task, used, folds, left_out)
