@@ -40,7 +40,7 @@ def _clips() -> Iterator[tuple[str, list[np.ndarray]]]:
     yield "generated", _generated(96, 128, 100)
 
 
-def _yardstick(frames: list[np.ndarray]) -> None:
+def yardstick(frames: list[np.ndarray]) -> None:
     height, width = frames[0].shape
     levels = len(lay_out(width, height)[0])
     flow = np.empty((height, width, 2), np.float32)
@@ -57,9 +57,9 @@ def run() -> Iterator[Comparison]:
     warm_up()
     for name, frames in _clips():
         height, width = frames[0].shape
-        yardstick = cost(partial(_yardstick, frames), repeats=2)
+        peer = cost(partial(yardstick, frames), repeats=2)
         for camera in "moving", "fixed", "auto":
             work = partial(_extract, frames, TrajectorySettings(camera=camera))
             ours = cost(work, repeats=2)
-            note = f"{ours.seconds / yardstick.seconds:.2f} yardsticks, {work()} trajectories"
-            yield Comparison(f"Extraction, {camera}: {name}, {width}×{height}", "Farnebäck flow", ours, yardstick, note)
+            note = f"{ours.seconds / peer.seconds:.2f} yardsticks, {work()} trajectories"
+            yield Comparison(f"Extraction, {camera}: {name}, {width}×{height}", "Farnebäck flow", ours, peer, note)
