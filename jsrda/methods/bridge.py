@@ -30,7 +30,7 @@ class Bridge(Method):
     regularisation: Annotated[float, Gt(0)] = 0.1
     whitening: Annotated[float, Gt(0)] | None = 0.1  # smaller removes the pairs' differences more fully
     twins: bool = True
-    head_start: Annotated[float, Ge(0)] = 1.5  # times the measured fall, which two thirds of the pairs understate
+    head_start: Annotated[float, Ge(0)] = 1.5  # times the measured fall; 0 for none
     adapt: bool = False
     rounds: Annotated[int, Ge(0), Le(100)] = 3
 
@@ -56,7 +56,9 @@ class Bridge(Method):
         solution = solve(labels, data.pairs)
         unshown = ~np.isin(np.arange(len(data.classes)), labels[data.views == data.target])
         if self.head_start and unshown.any() and not unshown.all():
-            solution.intercepts[unshown] += self.head_start * _fall_when_unshown(solve, gram, labels, data.pairs)
+            own, others = _falls_when_unshown(solve, gram, labels, data.pairs)
+            # The fall that all clips share is only the class's smaller prior, and is given back as it is.
+            solution.intercepts[unshown] += others + self.head_start * (own - others)
         pool = data.queries[labels[data.queries] == UNLABELLED]
         if self.adapt and len(pool) >= len(data.classes):  # fewer cannot be a mix of all classes
             labels = _self_trained(solve, gram, labels, data.pairs, pool, solution, self.rounds)
@@ -80,8 +82,8 @@ def _lead(scores: np.ndarray) -> np.ndarray:
     return ranked[:, -1] - (ranked[:, -2] if scores.shape[1] > 1 else 0)
 
 
-def _fall_when_unshown(solve: Solver, gram: np.ndarray, labels: np.ndarray, pairs: np.ndarray) -> float:
-    """How far a new target clip's score for its own class falls when that class has no pairs.
+def _falls_when_unshown(solve: Solver, gram: np.ndarray, labels: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    """How far a class's score falls when it has no pairs: for new target clips of that class, and for the others.
 
     Each class that has pairs plays the unshown one in turn, on takes that are held out of both fits.
     """
@@ -97,15 +99,17 @@ def _fall_when_unshown(solve: Solver, gram: np.ndarray, labels: np.ndarray, pair
     for part in range(PARTS):
         kept = labels.copy()
         kept[pairs[:, parts == part]] = UNLABELLED
-        turn = [label for label in shown[part::PARTS] if ((parts == part) & (pair_labels == label)).any()]
-        with_pairs = solve(kept, pairs[:, parts != part]) if turn else None
-        for label in turn:
+        asked, truth = gram[pairs[-1, parts == part]], pair_labels[parts == part]
+        if len(np.unique(truth)) < 2:
+            continue
+        with_pairs = solve(kept, pairs[:, parts != part]).scores(asked)
+        for label in np.intersect1d(shown[part::PARTS], truth):
             hidden = kept.copy()
             hidden[pairs[-1, pair_labels == label]] = UNLABELLED
-            without = solve(hidden, pairs[:, (parts != part) & (pair_labels != label)])
-            asked = gram[pairs[-1, (parts == part) & (pair_labels == label)]]
-            falls.append((with_pairs.scores(asked) - without.scores(asked))[:, label].mean())
-    return max(0.0, float(np.mean(falls))) if falls else 0.0
+            without = solve(hidden, pairs[:, (parts != part) & (pair_labels != label)]).scores(asked)
+            fall = (with_pairs - without)[:, label]
+            falls.append([fall[truth == label].mean(), fall[truth != label].mean()])
+    return np.mean(falls, axis=0) if falls else np.zeros(2)
 
 
 def _self_trained(

@@ -89,3 +89,12 @@ def test_unpaired_target_clips_count_only_when_adapting():
     assert_allclose(alone.coefficients_, beside.coefficients_, atol=1e-9)
     adapted = fit(Bridge(adapt=True), *training, pool=queries)
     assert np.mean(adapted.predict(queries) == truth) > np.mean(alone.predict(queries) == truth) + 0.3
+
+
+def test_on_noise_the_head_start_does_not_make_the_unshown_class_the_favourite():
+    rng, labels = np.random.default_rng(0), np.arange(100) % CLASSES
+    shares = []
+    for unshown in range(CLASSES):
+        model = fit(Bridge(), rng.normal(size=(2, 100, 2000)), labels, labels != unshown)
+        shares.append(np.mean(model.predict(rng.normal(size=(200, 2000))) == unshown))
+    assert np.mean(shares) == pytest.approx(1 / CLASSES, abs=0.1)
