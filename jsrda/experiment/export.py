@@ -12,6 +12,8 @@ from jsrda.experiment.scheduler import Scheduler
 from jsrda.experiment.storage import new_hdf5
 from jsrda.trajectories.columns import COLUMNS
 
+TABLE = "trajectories"
+
 
 def export_text(clips: Sequence[Extraction], out: BinaryIO, scheduler: Scheduler) -> list[str]:
     """Write the clips' rows one after another. Returns the failures; a clip that fails writes nothing."""
@@ -26,19 +28,23 @@ def export_hdf5(clips: Sequence[Extraction], out: Path, scheduler: Scheduler) ->
     """One table of all rows; clip i has the rows offsets[i] to offsets[i + 1]. Returns the failures."""
     failures: list[str] = []
     names, offsets = [], [0]
-    with new_hdf5(out, "export") as file:
-        table = file.create_dataset(
-            "trajectories", (0, COLUMNS), "f4", maxshape=(None, COLUMNS), chunks=(256, COLUMNS), fletcher32=True
-        )
+    with new_hdf5(out, "export") as new:
+        with new.editing():
+            new.file.create_dataset(
+                TABLE, (0, COLUMNS), "f4", maxshape=(None, COLUMNS), chunks=(256, COLUMNS), fletcher32=True
+            )
         for clip, blocks in _extracted(clips, scheduler, failures):
+            offsets.append(offsets[-1])
             for rows in blocks:
-                table.resize(len(table) + len(rows), axis=0)
-                table[-len(rows) :] = rows
+                offsets[-1] += len(rows)
+                with new.editing():
+                    new.file[TABLE].resize(offsets[-1], axis=0)
+                    new.file[TABLE][-len(rows) :] = rows
             names.append(str(clip.path).encode(errors="replace").decode())
-            offsets.append(len(table))
         if not names:  # leave an earlier file as it is
             raise InputError("; ".join(failures))
-        file["clips"], file["offsets"] = names, offsets
+        with new.editing():
+            new.file["clips"], new.file["offsets"] = names, offsets
     return failures
 
 

@@ -7,6 +7,7 @@ from jsrda.experiment.posing import Poser
 from jsrda.experiment.recipes import Recipe, resolve_recipes
 from jsrda.experiment.runner import Experiment
 from jsrda.experiment.scheduler import on_one_thread
+from jsrda.experiment.storage import as_stored
 from jsrda.experiment.training import tasks_of
 from jsrda.experiment.vectors import Encoded, encode_all
 from jsrda.protocols import Skipped, expand_tasks, train_on_everything
@@ -41,8 +42,8 @@ def fit_model(experiment: Experiment, task_name: str | None = None, method_name:
     training, _ = on_one_thread(problem.features, cache)
     method = on_one_thread(problem.fit, recipe.method, training, {})
     fittings = [part.fitting for part in problem.vectors[-1] if isinstance(part, Encoded)]
-    encoders = tuple(on_one_thread(fitting.fitted, cache) for fitting in fittings)
-    return Model(str(task), posed.classes, corpus.settings, encoders, training.shape[1], method)
+    encoders = tuple(as_stored(on_one_thread(fitting.fitted, cache)) for fitting in fittings)
+    return Model(str(task), posed.classes, corpus.settings, encoders, training.shape[1], as_stored(method))
 
 
 def _chosen(config: Config, name: str | None) -> Recipe:

@@ -58,6 +58,12 @@ class Poser:
         take_of = {clip.name: take for take, clips in enumerate(pairs) for clip in clips} if method.uses_pairs else {}
         further = [*fold.unpaired, *queries] if method.uses_queries else []
         names = list(dict.fromkeys([*label_of, *take_of, *(clip.name for clip in further if clip.name in place)]))
+        labels = [label_of.get(name, UNLABELLED) for name in names]
+        if for_model and method.uses_queries and not method.uses_pairs:
+            # A model has no queries yet. The target view's clips stand in, even if all of them are training clips.
+            targets = [clip.name for clip in self._clips[-1]]
+            names = [*label_of, *([name for name in targets if name not in label_of] or targets)]
+            labels = [*label_of.values(), *[UNLABELLED] * (len(names) - len(label_of))]
 
         vectors = []
         for view in range(len(self._clips)):
@@ -70,7 +76,7 @@ class Poser:
             tuple(vectors),
             views=np.array([place[name][0] for name in names]),
             rows=np.array([place[name][1] for name in names]),
-            labels=np.array([label_of.get(name, UNLABELLED) for name in names]),
+            labels=np.array(labels),
             takes=np.array([take_of.get(name, UNPAIRED) for name in names]),
             queries=np.array([place[clip.name][1] for clip in queries], int),
         )

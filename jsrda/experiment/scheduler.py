@@ -147,6 +147,7 @@ def _cluster(address: str) -> Iterator[Executor]:
         from distributed import Client, KilledWorker
     except ImportError:
         raise InputError("--scheduler needs Dask: install jsrda with its `cluster` extra") from None
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs a traceback for a lost scheduler
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 import h5py
 import numpy as np
 
-from jsrda.atomic import replacing
+from jsrda.experiment.hdf5 import NewFile, new_file, uninterrupted
 
 FORMAT_VERSION = 1
 _CHUNK_VALUES = 1 << 24
@@ -19,19 +19,35 @@ class Unreadable(Exception):
     """A stored file is missing, damaged, of another kind or from a newer release; the message says which."""
 
 
+def _fitted_state(estimator: Any) -> dict[str, Any]:
+    return {key: item for key, item in vars(estimator).items() if key.endswith("_") and not key.startswith("_")}
+
+
+def as_stored(value: Any) -> Any:
+    """An estimator as loading gives it back. Its arrays are row-major then, and products round by the layout."""
+    if isinstance(value, np.ndarray):
+        return value.copy(order="C")
+    if isinstance(value, list | tuple):
+        return [as_stored(item) for item in value]
+    if not hasattr(value, "get_params"):
+        return value
+    stored = type(value)(**value.get_params(deep=False))
+    vars(stored).update({key: as_stored(item) for key, item in _fitted_state(value).items()})
+    return stored
+
+
 class Writer:
-    def __init__(self, file: h5py.File) -> None:
-        self._file = file
+    def __init__(self, new: NewFile) -> None:
+        self._new = new
         self._arrays = 0
 
     def put(self, name: str, array: np.ndarray) -> None:
         flat = np.ascontiguousarray(array).reshape(-1)
-        if flat.size == 0:  # HDF5 has no empty chunks
-            self._file.create_dataset(name, data=flat)
-            return
-        # Chunks of equal size, because HDF5 stores the last one whole.
-        chunk = -(-flat.size // -(-flat.size // _CHUNK_VALUES))
-        self._file.create_dataset(name, data=flat, chunks=(chunk,), fletcher32=True)
+        layout = {}
+        if flat.size:  # HDF5 has no empty chunks. They are of equal size, because it stores the last one whole.
+            layout = {"chunks": (-(-flat.size // -(-flat.size // _CHUNK_VALUES)),), "fletcher32": True}
+        with self._new.editing():
+            self._new.file.create_dataset(name, data=flat, **layout)
 
     def put_tree(self, tree: Any) -> None:
         self.put("index", np.frombuffer(json.dumps(tree, default=self._described).encode(), np.uint8))
@@ -46,13 +62,25 @@ class Writer:
             self._arrays += 1
             self.put(name, value)
             return {"$array": name, "shape": value.shape}
-        state = {key: item for key, item in vars(value).items() if key.endswith("_") and not key.startswith("_")}
+        state = _fitted_state(value)
         return {"$estimator": type(value).__name__, "parameters": value.get_params(deep=False), "state": state}
 
 
 class Reader:
-    def __init__(self, file: h5py.File) -> None:
-        self._file = file
+    def __init__(self, path: Path) -> None:
+        with _as_damage():
+            # Files never change once they appear, and network file systems often refuse locks.
+            self._file = h5py.File(path, "r", locking=False, rdcc_nbytes=0)
+
+    def close(self) -> None:
+        with uninterrupted():
+            self._file.close()
+            del self._file
+
+    def format(self) -> tuple[str, int]:
+        with _as_damage():
+            name = np.asarray(self._file.attrs["format"], "S").item().decode()
+            return name, int(self._file.attrs["format_version"])
 
     def get(self, name: str) -> np.ndarray:
         with _as_damage():
@@ -80,37 +108,32 @@ class Reader:
 @contextmanager
 def _as_damage() -> Iterator[None]:
     try:
-        yield
+        with uninterrupted():
+            yield
     except (OSError, KeyError, ValueError, TypeError, RuntimeError) as error:
         raise Unreadable("the file is damaged, or is not one that jsrda wrote") from error
 
 
 @contextmanager
-def new_hdf5(path: Path, kind: str) -> Iterator[h5py.File]:
-    """A file that appears whole or not at all."""
-    # Writing through a Python file turns a full disk into a plain OSError. From 1.10 on, HDF5 checksums its metadata.
-    with replacing(path) as partial, partial.open("w+b") as stream, h5py.File(stream, "w", libver="v110") as file:
-        file.attrs["format"] = np.bytes_(f"jsrda {kind}")
-        file.attrs["format_version"] = FORMAT_VERSION
-        yield file
+def new_hdf5(path: Path, kind: str) -> Iterator[NewFile]:
+    with new_file(path) as new:
+        with new.editing():
+            new.file.attrs.update(format=np.bytes_(f"jsrda {kind}"), format_version=FORMAT_VERSION)
+        yield new
 
 
 @contextmanager
 def writing(path: Path, kind: str) -> Iterator[Writer]:
-    with new_hdf5(path, kind) as file:
-        yield Writer(file)
+    with new_hdf5(path, kind) as new:
+        yield Writer(new)
 
 
 @contextmanager
 def reading(path: Path, kind: str) -> Iterator[Reader]:
-    with _as_damage():
-        # Files never change once they appear, and network file systems often refuse locks.
-        file = h5py.File(path, "r", locking=False, rdcc_nbytes=0)
-    with file:
-        with _as_damage():
-            found, version = np.asarray(file.attrs["format"], "S").item().decode(), int(file.attrs["format_version"])
+    with closing(Reader(path)) as reader:
+        found, version = reader.format()
         if found != f"jsrda {kind}":
             raise Unreadable(f"this is a '{found}' file, not a jsrda {kind} file")
         if version > FORMAT_VERSION:
             raise Unreadable(f"its format, {version}, is newer than this release's, {FORMAT_VERSION}; upgrade jsrda")
-        yield Reader(file)
+        yield reader

@@ -1,5 +1,6 @@
 """YAML as people type it → dicts, lists and text. The config's schema gives each value its type."""
 
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,16 @@ class _TextLoader(yaml.SafeLoader):
         for tag, constructor in yaml.SafeLoader.yaml_constructors.items()
         if tag is None or tag.endswith((":null", ":str", ":seq", ":map"))
     }
+
+    def scan_to_next_token(self) -> None:
+        """YAML allows a tab after a line's content, but PyYAML does not."""
+        super().scan_to_next_token()
+        while self.peek() == "\t":
+            blanks = next(index for index in count() if self.peek(index) not in " \t")
+            if self.peek(blanks) not in "#\r\n\0":
+                break
+            self.forward(blanks)
+            super().scan_to_next_token()
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
