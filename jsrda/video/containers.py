@@ -98,6 +98,10 @@ def _box(data: _Bytes, start: int, limit: int, parents: dict[bytes, bytes]) -> t
         data.require(max(data.numbers(start + 16, data.number(start + 12, 4)), default=0))
     if tag == b"stsz" and data.number(start + 12, 4) == 0:  # their sizes
         data.require(sum(data.numbers(start + 20, data.number(start + 16, 4))))
+    if tag == b"sidx":  # the lengths of the fragments that follow
+        width = 8 if data.number(start + 8, 1) else 4
+        entries = data.numbers(start + 24 + 2 * width, 3 * data.number(start + 22 + 2 * width, 2))
+        data.require(end + data.number(start + 20 + width, width) + sum(size & 0x7FFFFFFF for size in entries[::3]))
     if tag in parents:
         position, children = start + (16 if length == 1 else 8), set()
         while position + 8 <= end and data.number(position, 4):  # QuickTime may end a list with zeros

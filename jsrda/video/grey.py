@@ -15,6 +15,7 @@ _PALETTES = (*_RAINBOWS, cv2.COLORMAP_HOT)  # "hot" shares its reds and yellows 
 _COLOUR_TOLERANCE = 32  # distance in 8-bit BGR that compression may move a colour off its palette
 _ON_PALETTE = 0.85  # of the pixels; captions and scale bars may take the rest
 _OUTLIER_PERCENT = 0.05  # of a frame's pixels, at each end
+_FILL_GAP = 4  # widths of the measured band; a 0 or -9999 that far below it is no temperature
 
 
 def luminance(picture: np.ndarray) -> np.ndarray:
@@ -67,14 +68,25 @@ def _values(picture: np.ndarray) -> np.ndarray:
 
 
 def _band(values: np.ndarray) -> tuple[float, float] | None:
-    """The lowest and highest value of a frame, without its dead and hot pixels."""
+    """The lowest and highest value of a frame, without the fill that pads or masks it."""
     finite = np.isfinite(values)
     if not finite.any():
         return None
-    if not finite.all():
-        values = np.where(finite, values, np.median(values[finite]))
-    # The border is mirrored because the median would replicate it, and a hot corner pixel with it.
-    smooth = cv2.medianBlur(cv2.copyMakeBorder(values, 2, 2, 2, 2, cv2.BORDER_REFLECT_101), 5)[2:-2:2, 2:-2:2]
+    masked = finite & (values <= -999)
+    fill = masked if masked.any() else values == 0
+    if 0 < 2 * fill.sum() < finite.sum():
+        low, high = _extremes(values, finite & ~fill)
+        if low - values[fill].max() > _FILL_GAP * (high - low) > 0:
+            return low, high
+    return _extremes(values, finite)
+
+
+def _extremes(values: np.ndarray, measured: np.ndarray) -> tuple[float, float]:
+    """The lowest and highest measured value, without dead and hot pixels."""
+    if not measured.all():
+        values = np.where(measured, values, np.median(values[measured]))
+    # Only whole windows count, so that a hot corner, or two rows of telemetry at an edge, are outvoted too.
+    smooth = cv2.medianBlur(values, 5)[2:-2:2, 2:-2:2] if min(values.shape) > 4 else values
     for candidates, percent in ((smooth, _OUTLIER_PERCENT), (values, 0)):
         low, high = np.percentile(candidates, [percent, 100 - percent])
         if high > low:  # otherwise the outliers are all that the frame shows

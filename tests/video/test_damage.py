@@ -37,6 +37,13 @@ def test_video_cut_exactly_between_frames(tmp_path, kind):
         assert_refused(path, data[: position - header])
 
 
+def test_indexed_fragments_cut_exactly_between_two(tmp_path):
+    path = encode(tmp_path / "a.mp4", scene(48), "libx264", muxing={"movflags": "frag_keyframe+dash+global_sidx"})
+    assert len(read(path)) == 48
+    data = path.read_bytes()
+    assert_refused(path, data[: data.rindex(b"moof") - 4])
+
+
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("end", [0.7, 1], ids=["hole", "unfinished-download"])
 def test_zeroed_video(tmp_path, kind, end):

@@ -83,3 +83,25 @@ def test_coloured_screen_is_not_taken_for_a_palette(tmp_path, screen):
     frames = np.full((16, 48, 64, 3), screen, np.uint8)
     frames[:, 10:30, 20:28] = scene(16)[:, 10:30, 20:28, None]
     assert_close(read(save_frames(tmp_path, frames)), frames @ [0.114, 0.587, 0.299], 0.6)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "offset", "fill"), [("uint16", 29000, 0), ("float32", 2930, 0), ("int16", -99, -9999)]
+)
+def test_padding_and_masks_cost_no_contrast(tmp_path, dtype, offset, fill):
+    frames = np.pad(scene().astype(dtype) + offset, ((0, 0), (0, 0), (12, 0)), constant_values=fill)
+    grey = read(store(tmp_path, frames, "stack.npy"))
+    assert_close(grey[:, :, 12:], stretched(scene()), 10)
+    assert not grey[:, :, :12].any()
+
+
+def test_rows_of_telemetry_cost_no_contrast(tmp_path):
+    telemetry = np.random.default_rng(0).integers(0, 65536, (24, 2, 64), np.uint16)
+    frames = np.concatenate([telemetry, scene().astype(np.uint16) + 29000], axis=1)
+    assert_close(read(store(tmp_path, frames, ".png"))[:, 2:], stretched(scene()), 10)
+
+
+def test_zero_beside_the_band_is_a_measurement(tmp_path):
+    frames = scene().astype(np.uint16) + 200
+    frames[:, :, :12] = 0
+    assert_close(read(store(tmp_path, frames, "stack.npy")), stretched(frames), 10)
