@@ -7,7 +7,7 @@ import numpy as np
 
 from jsrda.datasets.arrays import read_arrays
 from jsrda.datasets.clips import Clip
-from jsrda.datasets.listing import ONE_VIEW, Listing, examples, merge_letter_case, tidy
+from jsrda.datasets.listing import NO_VALUE, ONE_VIEW, Listing, examples, merge_letter_case, tidy
 from jsrda.datasets.takes import identify_takes
 from jsrda.errors import InputError
 
@@ -37,8 +37,9 @@ def read_features(path: Path) -> Listing:
         zip(*(columns.get(name, [None] * rows) for name in COLUMNS), strict=True)
     ):
         listing.clips.append(Clip(f"row{row}", path, label, view or ONE_VIEW, take or "", actor, row=row))
-    if "-1" in columns["label"] and set(columns["label"]) - {"-1", "1", None}:
-        listing.notes.append("The label -1 counts as a class; an unlabelled row has NaN or empty text")
+    for label in ("-1", "None"):  # scikit-learn's mark for no label, and what .astype(str) makes of Python's
+        if label in columns["label"] and set(columns["label"]) - {"-1", "1", None}:
+            listing.notes.append(f"The label {label} counts as a class; an unlabelled row has NaN or empty text")
     merge_letter_case(listing)
     identify_takes(listing, path)
     return listing
@@ -80,4 +81,4 @@ def _text(value: Any) -> str | None:
     if isinstance(value, float | np.floating) and value.is_integer():
         value = int(value)
     text = tidy(str(value))
-    return None if text == "nan" else text  # also what .astype(str) makes of a missing label
+    return None if text in NO_VALUE else text

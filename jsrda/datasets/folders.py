@@ -1,15 +1,20 @@
 """Clips in a tree of folders, described by a path pattern. By default, a folder per class."""
 
-from collections.abc import Sequence
+import os
+import re
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from jsrda.datasets.clips import Clip
-from jsrda.datasets.listing import ONE_VIEW, Listing, merge_letter_case, tidy, without_suffix
+from jsrda.datasets.listing import ONE_VIEW, Listing, merge_letter_case, spelled_as, tidy, without_suffix
 from jsrda.datasets.patterns import PathPattern
+from jsrda.datasets.published import PUBLISHED
 from jsrda.datasets.takes import identify_takes
-from jsrda.filenames import find_clips, is_junk
+from jsrda.filenames import VIDEO_SUFFIXES, find_clips, is_junk
 
 FOLDER_PER_CLASS = "{label}/**/{take}"
+SPLIT_NAME = re.compile(r"(train(ing)?|test(ing)?|val(id|idation)?|dev|eval)([ _-]?(set|data))?", re.IGNORECASE)
+OTHER_VIDEOS = {".asf", ".csq", ".dav", ".h264", ".h265", ".hevc", ".mjpeg", ".mxf", ".ogv", ".seq", ".ts", ".vob"}
 
 
 def read_folders(root: Path, pattern: str = FOLDER_PER_CLASS) -> Listing:
@@ -17,6 +22,10 @@ def read_folders(root: Path, pattern: str = FOLDER_PER_CLASS) -> Listing:
     paths = [path for path in find_clips(root) if path != root]
     # An archive often unpacks into one more folder: start where the pattern explains the most.
     listing = max((_match(top, paths, rule) for top in wrappers(root, paths)), key=_explained)
+    if pattern == FOLDER_PER_CLASS and are_splits(splits := {clip.label or "" for clip in listing.clips}):
+        listing = _match(wrappers(root, paths)[-1], paths, PathPattern(f"*/{pattern}"))
+        listing.notes.append(f"The folders {', '.join(sorted(splits))} are pooled: the protocol makes the splits")
+    listing.note("Videos left out until they are converted to MP4", sorted(_other_videos(root)))
     merge_letter_case(listing)
     # Under {label}/{take}/{view} the folders themselves say that takes are counted within a label.
     nested = "take" in rule.fields and "view" in rule.fields[rule.fields.index("take") :]
@@ -35,10 +44,30 @@ def wrappers(root: Path, paths: Sequence[Path]) -> list[Path]:
     return tops
 
 
-def folder_named(root: Path, word: str) -> Path:
-    """The root's one sub-folder with `word` in its name, where the root holds other datasets too; else the root."""
-    named = [path for path in root.iterdir() if word in path.name.lower() and path.is_dir() and not is_junk(path.name)]
-    return named[0] if len(named) == 1 else root
+def are_splits(names: Collection[str]) -> bool:
+    """Whether folders with these names are a training and a test set, and not classes."""
+    return len(names) > 1 and all(map(SPLIT_NAME.fullmatch, names))
+
+
+def dataset_folder(root: Path, layout: str) -> Path:
+    """Where the root holds other datasets too, the one sub-folder with this one's name or classes; else the root."""
+    classes = PUBLISHED[layout].classes
+
+    def has_classes(folder: Path) -> bool:
+        names = {spelled_as(path.name, classes) for below in ("*/", "*/*/") for path in folder.glob(below)}
+        return 2 * len(names.intersection(classes)) > len(classes)
+
+    folders = [path for path in root.iterdir() if path.is_dir() and not is_junk(path.name)]
+    found = [path for path in folders if layout in path.name.lower()] or list(filter(has_classes, folders))
+    return found[0] if len(found) == 1 else root
+
+
+def _other_videos(root: Path) -> Iterator[str]:
+    for folder, below, names in os.walk(root):
+        below[:] = [name for name in below if not is_junk(name)]
+        for name in names:
+            if name[name.rfind(".") :].lower() in OTHER_VIDEOS - VIDEO_SUFFIXES and not is_junk(name):
+                yield Path(folder, name).relative_to(root).as_posix()
 
 
 def _explained(listing: Listing) -> tuple[bool, int]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from jsrda.datasets import ixmas, manifest, muhavi, numa
-from jsrda.datasets.folders import wrappers
+from jsrda.datasets.folders import are_splits, wrappers
 from jsrda.datasets.listing import spelled_as, without_suffix
 from jsrda.datasets.load import LAYOUTS, files_in
 from jsrda.datasets.published import PUBLISHED
@@ -74,7 +74,10 @@ def _is_manifest(path: Path) -> bool:
 
 
 def _describe_tree(rows: Rows) -> dict[str, Any]:
-    pattern = _unlabelled_camera(rows) or _camera_rig(rows)
+    if are_splits({row[0] for row in rows}):
+        pattern = (inner := _camera_rig([row[1:] for row in rows])) and f"*/{inner}"
+    else:
+        pattern = _unlabelled_camera(rows) or _camera_rig(rows)
     for layout in ("infar", "wvu"):
         classes = PUBLISHED[layout].classes
         known = {spelled_as(name, classes) for name in {name for row in rows for name in row[:-1]}} & set(classes)

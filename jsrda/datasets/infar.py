@@ -3,13 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
-from jsrda.datasets.folders import FOLDER_PER_CLASS, folder_named, read_folders
+from jsrda.datasets.folders import FOLDER_PER_CLASS, dataset_folder, read_folders
 from jsrda.datasets.listing import Listing, spelled_as
 from jsrda.datasets.published import PUBLISHED
 
 
 def read_infar(root: Path, pattern: str = FOLDER_PER_CLASS) -> Listing:
-    listing = read_folders(folder_named(root, "infar"), pattern)
+    listing = read_folders(dataset_folder(root, "infar"), pattern)
     classes = PUBLISHED["infar"].classes
     listing.clips = [replace(clip, label=clip.label and spelled_as(clip.label, classes)) for clip in listing.clips]
     return listing

@@ -14,6 +14,7 @@ from jsrda.datasets.clips import Clip
 from jsrda.filenames import FRAME_SUFFIXES, VIDEO_SUFFIXES
 
 ONE_VIEW = "all"  # the view of clips that name none
+NO_VALUE = {"NA", "<NA>", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"}  # an empty cell from R, pandas or Excel
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # ASCII as East Asian keyboards type it
 
 
@@ -56,14 +57,14 @@ def spelled_as(name: str, known: Iterable[str]) -> str:
 
 
 def merge_letter_case(listing: Listing) -> None:
-    """Give labels, views and actors that differ only in letter case their commonest spelling."""
-    for column in ("label", "view", "actor"):
+    """Give labels, views, actors and takes that differ only in letter case their commonest spelling."""
+    for column in ("label", "view", "actor", "take"):
         counts = Counter(name for clip in listing.clips if (name := getattr(clip, column)) is not None)
         usual: dict[str, str] = {}
         for name, _ in counts.most_common():
             usual.setdefault(name.casefold(), name)
         changes: dict[str, Any] = {name: usual[name.casefold()] for name in counts if usual[name.casefold()] != name}
-        listing.note(f"Spellings of a {column} merged", [f"{old} as {new}" for old, new in changes.items()])
+        listing.note(f"Spellings of {column}s merged", [f"{old} as {new}" for old, new in changes.items()])
         listing.clips = [
             replace(clip, **{column: changes[name]}) if (name := getattr(clip, column)) in changes else clip
             for clip in listing.clips

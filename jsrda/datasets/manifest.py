@@ -5,19 +5,21 @@ import re
 from pathlib import Path
 
 from jsrda.datasets.clips import Clip
-from jsrda.datasets.listing import ONE_VIEW, Listing, merge_letter_case, tidy
+from jsrda.datasets.listing import NO_VALUE, ONE_VIEW, Listing, merge_letter_case, tidy
 from jsrda.datasets.spreadsheet import Spreadsheet
 from jsrda.datasets.takes import identify_takes
 from jsrda.errors import InputError
 
 REQUIRED = ("path", "label")
 OPTIONAL = ("view", "actor", "take", "start", "end", "boxes")
-NO_VALUE = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"}  # how R, pandas and Excel write an empty cell
+# Ignoring such a column would put the whole recording in the place of its excerpt.
+RANGE_WORDS = {"start": "start|begin|first", "end": "end|stop|last"}
 NETWORK = re.compile(r"([a-z][a-z0-9+.-]+:)+//|//", re.IGNORECASE)
 
 
 def read_manifest(path: Path) -> Listing:
     sheet = Spreadsheet(path, REQUIRED, OPTIONAL)
+    _check_range_columns(sheet)
     listing = Listing()
     lines: dict[str, int] = {}
     blanked, remarks = [], []
@@ -43,6 +45,13 @@ def read_manifest(path: Path) -> Listing:
     merge_letter_case(listing)
     identify_takes(listing, path)
     return listing
+
+
+def _check_range_columns(sheet: Spreadsheet) -> None:
+    for column, words in RANGE_WORDS.items():
+        for name in sheet.ignored:
+            if column not in sheet.columns and re.fullmatch(rf"(frame)?[ _]?({words})[ _]?(frame)?", name):
+                raise InputError(f"{sheet.path}: unknown column '{name}'; did you mean '{column}'? If not, rename it")
 
 
 def _is_remark(cells: dict[str, str], folder: Path) -> bool:

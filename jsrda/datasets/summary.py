@@ -13,11 +13,12 @@ from jsrda.datasets.settings import DatasetSettings
 def summarise(dataset: Dataset, settings: DatasetSettings) -> str:
     """Clips per class, actor and view; what is missing; and the differences from the paper's counts."""
     clips = dataset.clips
-    counts = [f"clips {len(clips)}", f"takes {len({clip.take for clip in clips})}"]
-    counts += [f"{key} {len(names_in(clips, column))}" for key, column in _COLUMNS]
+    counts = {"clips": len(clips), "takes": len({clip.take for clip in clips})}
+    counts |= {key: len(names_in(clips, column)) for key, column in _COLUMNS}
     if dataset.features is not None:
-        counts.append(f"dimensions {dataset.features.shape[1]}")
-    sections = [f"{dataset.name} ({dataset.footage}): {', '.join(counts)}", _table(clips, "label", "class")]
+        counts["dimensions"] = dataset.features.shape[1]
+    amounts = ", ".join(_amount(count, plural) for plural, count in counts.items() if count)
+    sections = [f"{dataset.name}: {amounts}", _table(clips, "label", "class")]
     if names_in(clips, "actor"):
         sections.append(_table(clips, "actor", "actor"))
     sections.append(_section("Gaps", list(_gaps(clips)) or ["None"]))
@@ -30,6 +31,11 @@ def summarise(dataset: Dataset, settings: DatasetSettings) -> str:
 
 
 _COLUMNS = (("classes", "label"), ("actors", "actor"), ("views", "view"))
+
+
+def _amount(count: int, plural: str) -> str:
+    singular = "class" if plural == "classes" else plural.removesuffix("s")
+    return f"{count:,} {singular if count == 1 else plural}"
 
 
 def _section(title: str, lines: Sequence[str]) -> str:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from jsrda.datasets.folders import folder_named, read_folders
+from jsrda.datasets.folders import dataset_folder, read_folders
 from jsrda.datasets.listing import Listing, spelled_as
 from jsrda.datasets.published import PUBLISHED
 
@@ -12,7 +12,7 @@ NUMBERED_VIEW = re.compile(r"(?:camera|cam|view|c|v)?[ _-]?(\d+)", re.IGNORECASE
 
 
 def read_wvu(root: Path, pattern: str = "{label}/{take}/{view}") -> Listing:
-    listing = read_folders(folder_named(root, "wvu"), pattern)
+    listing = read_folders(dataset_folder(root, "wvu"), pattern)
     numbers = {clip.view: int(found[1]) for clip in listing.clips if (found := NUMBERED_VIEW.fullmatch(clip.view))}
     first = int(8 in numbers.values() and 0 not in numbers.values())
     if first:

@@ -132,3 +132,10 @@ def test_office_caltech_is_prepared_domain_by_domain(tmp_path):
         scores = zscore([row / row.sum() for row in counts[view]])
         rows = [clip.row for clip in dataset.clips if clip.view == view]
         np.testing.assert_allclose(dataset.features[rows], [row / np.sqrt(row @ row) for row in scores], atol=1e-6)
+
+
+def test_missing_labels_that_were_turned_into_text(tmp_path):
+    np.savez(tmp_path / "a.npz", features=np.eye(4), label=["run", "<NA>", "NaN", "None"])
+    dataset = load(tmp_path, "features")
+    assert [clip.label for clip in dataset.clips] == ["run", None, None, "None"]
+    assert "The label None counts as a class" in dataset.notes[0]

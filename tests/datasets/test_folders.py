@@ -141,6 +141,21 @@ def test_summary_compares_with_the_paper(tmp_path):
     touch(tmp_path, "pao1_11_point_cam0_frames_0001_0050.avi")
     settings = DatasetSettings(layout="ixmas", root=tmp_path)
     text = summarise(load_dataset(settings), settings)
+    assert text.startswith("ixmas: 1 clip, 1 take, 1 class, 1 actor, 1 view\n")
     assert "the paper has 1,650" in text
     assert "Actors here but not in the paper: pao" in text
     assert "Views in the paper but not here: cam1, cam2, cam3, cam4" in text
+
+
+def test_train_and_test_folders_are_not_classes(tmp_path):
+    names = [f"{part}/{label}/{part}{n}.mp4" for part in ("Train", "test") for label in ("run", "sit") for n in (1, 2)]
+    touch(tmp_path / "unpacked", *names)
+    for dataset in (load(tmp_path), load_dataset(guess_settings(tmp_path))):
+        assert sorted(columns(dataset, "label", "view")) == [("run", "all")] * 4 + [("sit", "all")] * 4
+        assert "Train, test are pooled" in notes(dataset)
+
+
+def test_videos_in_other_formats_are_not_dropped_without_a_word(tmp_path):
+    with pytest.raises(InputError, match=r"no clips.*converted.*run/a\.SEQ"):
+        load(touch(tmp_path, "run/a.SEQ", "run/._a.SEQ"))
+    assert notes(load(touch(tmp_path, "run/b.mp4", "sit/c.mp4"))).endswith(": 1 (run/a.SEQ)")

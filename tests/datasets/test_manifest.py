@@ -55,6 +55,8 @@ REFUSED = {
     "file,class\na.avi,x": "no header line with the columns path and label.*file, class",
     "path,label\n": "no clips",
     "path,label,veiw\na.avi,x,1": "did you mean 'view'",
+    "path,label,Start Frame\na.avi,x,1": "did you mean 'start'",
+    "path,label,start,stop\na.avi,x,1,9": "did you mean 'end'",
     "path,label,Label\na.avi,x,y": "two columns",
     "path,label\na,b.avi,x": "line 2: 3 cells under 2 columns",
     'path,label\na.avi,"x\nb.avi,y\n': "line 2: a quotation mark is not closed",
@@ -96,6 +98,11 @@ def test_manifests_as_people_save_them(tmp_path, form):
 def test_refusals_name_the_file_and_the_cause(tmp_path, text):
     with pytest.raises(InputError, match=r"clips\.csv.*" + REFUSED[text]):
         read(tmp_path, text)
+
+
+def test_takes_pair_in_any_letter_case(tmp_path):
+    dataset = read(tmp_path, "path,label,view,take\na.avi,x,c0,T1\nb.avi,,c1,t1")
+    assert columns(dataset, "take") == [("T1",), ("T1",)]
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])

@@ -143,3 +143,9 @@ def test_without_data_the_error_says_what_to_download_and_where(tmp_path, layout
             load(root, layout)
     with pytest.raises(InputError, match="download"):
         load_dataset(DatasetSettings(layout=layout))
+
+
+def test_infar_is_found_by_its_classes_among_other_datasets(tmp_path):
+    classes = PUBLISHED["infar"].classes
+    touch(tmp_path, *(f"infrared/videos/{name}/1.avi" for name in classes), "kth/handclapping/1.avi")
+    assert sorted(clip.label for clip in load(tmp_path, "infar").clips) == sorted(classes)
