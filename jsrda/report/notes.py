@@ -6,14 +6,14 @@ from jsrda.report.comparisons import Comparison, task_name
 from jsrda.report.records import NO_MOTION, Study
 
 FOOTAGE = {
-    "real": "real footage",
-    "rendered": "rendered footage",
-    "synthetic": "synthetic footage",
-    "features": "imported features",
+    "real": "of real footage",
+    "rendered": "of rendered footage",
+    "synthetic": "of synthetic footage",
+    "features": "as imported features",
 }
 LEAK = "This protocol leaks: it only asks about the held-out class, which can stand out even if every clip is noise."
 NOISE = "On noise: the same folds with every clip replaced by random numbers, which should score chance."
-QUERIES = "(q): learned from the unlabelled queries together."
+QUERIES = "(q): also learned from the test clips, without their labels."
 LEGEND = "Figures are percentages, with 95% intervals in parentheses."
 
 
@@ -22,12 +22,14 @@ def counted(count: int, noun: str) -> str:
 
 
 def provenance(study: Study) -> str:
-    parts = [FOOTAGE[study.footage], counted(study.clip_count, "clip"), f"{len(study.failed):,} missing"]
+    """Such as "ixmas: 360 clips of real footage, none missing"."""
+    missing = f"{len(study.failed):,}" if study.failed else "none"
+    parts = [f"{counted(study.clip_count, 'clip')} {FOOTAGE[study.footage]}", f"{missing} missing"]
     if study.motionless:
         parts.append(f"{len(study.motionless):,} without motion")
     if study.stretched:
         parts.append(f"{len(study.stretched):,} stretched in time")
-    return f"{study.dataset}: {', '.join(parts)}"
+    return ("" if study.dataset == study.footage else f"{study.dataset}: ") + ", ".join(parts)
 
 
 def clip_lists(study: Study) -> dict[str, list[str]]:
@@ -57,6 +59,8 @@ def skipped(comparison: Comparison) -> list[str]:
     lines: dict[tuple[str, str], list[str]] = {}
     for (reason, task), names in affected.items():
         lines.setdefault((reason, "" if names.keys() == methods else f" for {', '.join(names)}"), []).append(task)
+    if tasks == {"single"}:
+        return [f"Skipped{whom}: {reason}" for reason, whom in lines]
     return [f"Skipped {_listed(names, tasks)}{whom}: {reason}" for (reason, whom), names in lines.items()]
 
 

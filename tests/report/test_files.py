@@ -88,7 +88,7 @@ def test_every_format_carries_the_caveats(small, name):
     text = format_text(SMALL) if name == "text" else (small / name).read_text("utf-8")
     for phrase in (LEAK, "jsrda on noise", "rews (q)", "oracle for jsrda", "not measured here", "1 stretched"):
         assert phrase in text
-    assert text.count("synthetic footage, 540 clips, 1 missing") >= text.count(": accuracy (") + 1 >= 4
+    assert text.count("540 clips of synthetic footage, 1 missing") >= text.count(": accuracy (") + 1 >= 4
 
 
 def test_reports_are_reproducible_and_leave_no_stale_file(small, tmp_path):
@@ -200,3 +200,8 @@ def test_latex_compiles_and_fits_the_page(tmp_path):
 def test_importing_the_package_loads_no_heavy_module():
     check = "import sys, jsrda.report; print({'matplotlib', 'jinja2', 'cv2', 'scipy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == "set()"
+
+
+def test_a_whole_synthetic_set_is_described_once():
+    whole = replace(SMALL, dataset="synthetic", failed={}, motionless=(), stretched=())
+    assert "540 clips of synthetic footage, none missing" in format_text(whole).splitlines()
