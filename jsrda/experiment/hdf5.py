@@ -78,14 +78,16 @@ class NewFile:
 @contextmanager
 def new_file(path: Path) -> Iterator[NewFile]:
     """The file appears whole or not at all."""
-    with replacing(path) as partial, _PatientFile(partial, "w+") as stream:
+    with replacing(path) as partial:
+        stream = _PatientFile(partial, "w+")
         new = NewFile(stream)
         try:
             with new.editing():
                 new.file = h5py.File(stream, "w", libver="v110")  # from 1.10 on, HDF5 checksums its metadata
             yield new
         finally:
-            with new.editing():
+            # The stream must outlive the HDF5 file, also if Ctrl-C comes just here and leaves both to the collector.
+            with new.editing(), stream:
                 if hasattr(new, "file"):
                     new.file.close()
                     del new.file

@@ -27,6 +27,10 @@ class _TextLoader(yaml.SafeLoader):
         if tag is None or tag.endswith((":null", ":str", ":seq", ":map"))
     }
 
+    def __init__(self, text: str | bytes) -> None:
+        super().__init__(text)  # decodes it all
+        self.buffer: str = self.buffer.replace("\xa0", " ")  # text pasted from a web page has no-break spaces
+
     def scan_to_next_token(self) -> None:
         """YAML allows a tab after a line's content, but PyYAML does not."""
         super().scan_to_next_token()

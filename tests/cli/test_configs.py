@@ -25,6 +25,7 @@ SAVED = {
     "no last line end": CLEAN.strip(),
     "empty rows and a title": "# My run\n---\n" + CLEAN.replace("\n", "\n\n"),
     "stray spaces": CLEAN.replace(": ", " :   ").replace("\n", "  \n"),
+    "no-break spaces": CLEAN.replace(" ", "\xa0"),
     "trailing tabs": CLEAN.replace("\n", "\t\n"),
     "capital keys": CLEAN.replace("dataset", "Dataset").replace("root", "ROOT").replace("beta", "Beta"),
     "capital choices": CLEAN.replace("fixed", "Fixed").replace("bridge", "BRIDGE").replace("folders", "Folders"),
