@@ -7,11 +7,28 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from jsrda.errors import InputError
 
 VIDEO_SUFFIXES = frozenset(
-    {".avi", ".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".gif", ".wmv", ".flv", ".mpg", ".mpeg", ".mts", ".m2ts"}
+    {
+        ".avi",
+        ".mp4",
+        ".m4v",
+        ".mov",
+        ".3gp",
+        ".mkv",
+        ".webm",
+        ".gif",
+        ".wmv",
+        ".flv",
+        ".mpg",
+        ".mpeg",
+        ".ts",
+        ".mts",
+        ".m2ts",
+    }
 )
 TIFF_SUFFIXES = frozenset({".tif", ".tiff"})
 FRAME_SUFFIXES = TIFF_SUFFIXES | {".jpg", ".jpeg", ".png", ".bmp", ".pgm", ".ppm", ".npy"}
@@ -58,8 +75,14 @@ def frame_files(folder: Path) -> list[Path]:
     return frames
 
 
-def tiff_pages(path: Path) -> Iterator[tuple[int, int]]:
-    """The width and height of each page of a TIFF or BigTIFF file."""
+class TiffPage(NamedTuple):
+    width: int
+    height: int
+    planar_colour: bool  # its channels are stored one after another
+
+
+def tiff_pages(path: Path) -> Iterator[TiffPage]:
+    """Each page of a TIFF or BigTIFF file."""
     with path.open("rb") as file:
         head = file.read(4)
         if head not in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"):
@@ -82,11 +105,11 @@ def tiff_pages(path: Path) -> Iterator[tuple[int, int]]:
             seen.add(page)
             first = page + struct.calcsize(count)
             end = first + entry_size * number(count, page)
-            page, sides = number(offset, end), {}
-            for entry in range(first, min(end, first + 4 * entry_size), entry_size):  # tags are sorted
+            page, tags = number(offset, end), {}
+            for entry in range(first, min(end, first + 32 * entry_size), entry_size):  # tags are sorted
                 kind = {3: "H", 4: "I"}.get(number("H", entry + 2), offset)
-                sides[number("H", entry)] = number(kind, entry + 4 + struct.calcsize(offset))
-            yield sides.get(256, 0), sides.get(257, 0)
+                tags[number("H", entry)] = number(kind, entry + 4 + struct.calcsize(offset))
+            yield TiffPage(tags.get(256, 0), tags.get(257, 0), tags.get(277, 1) > 1 and tags.get(284) == 2)
 
 
 def _is_stack(path: Path) -> bool:

@@ -14,6 +14,7 @@ from jsrda.report import Score, mean_score
 
 SEEDS = (0, 1, 2)
 ACTOR_OUT, UNSEEN = "leave-one-actor-out", "unseen-action"
+OTHERS = ("jsrda", "through-pairs", "source-only")
 IXMAS_TASKS = ("cam0->cam1", "cam1->cam0", "cam2->cam3", "cam3->cam2")
 NUMA_TASKS = ("v01->v02", "v02->v03", "v03->v01")
 REVERSE_TASKS = ("v02->v01", "v03->v02", "v01->v03")
@@ -77,13 +78,11 @@ def tables(ixmas: str, numa: str) -> Iterator[str]:
     cross = both("IXMAS subset", "ixmas", ixmas, IXMAS_TASKS) + both("Rendered NUMA", "numa", numa, NUMA_TASKS)
     single = Column("Rendered NUMA, one view, random split", "numa", numa, "random-split", ("single",))
     reverse = both("Rendered NUMA", "numa", numa, REVERSE_TASKS)
-    cells = "The 95% interval is in brackets, followed by the figures of seeds 0, 1 and 2 where all three were run."
+    cells = "The 95% interval is in brackets, followed by the figures of seeds 0, 1 and 2 where all three were run; "
+    cells += "the others are seed 0. `bridge-adapted`, `rews` and `jgsa` learn from the unlabelled queries."
 
-    # JSRDA needs sixty codebooks for one task of `unseen-action`, and scores near zero there.
     rows = {"bridge": [column.cell("bridge", SEEDS) for column in cross]}
-    rows["bridge-adapted (learns from the queries)"] = [column.cell("bridge-adapted", SEEDS) for column in cross]
-    rows["jsrda"] = [column.cell("jsrda", SEEDS if column.protocol == ACTOR_OUT else SEEDS[:1]) for column in cross]
-    rows |= {name: [column.cell(name, SEEDS[:1]) for column in cross] for name in ("through-pairs", "source-only")}
+    rows |= {name: [column.cell(name, SEEDS[:1]) for column in cross] for name in ("bridge-adapted", *OTHERS)}
     about = (
         f"Means of {', '.join(IXMAS_TASKS)} (real video, 6 actions) and {', '.join(NUMA_TASKS)} (rendered video). "
         f"`bridge` was developed on these tasks. Accuracy, or for the unseen action the harmonic mean. {cells}"
@@ -94,8 +93,7 @@ def tables(ixmas: str, numa: str) -> Iterator[str]:
     about = "The three views pooled; 30 training and 20 test clips per class, from different takes; 5 repeats a seed."
     yield table("One view", about, [single], rows)
 
-    rows = {"bridge": [column.cell("bridge", SEEDS) for column in reverse]}
-    rows |= {name: [column.cell(name, SEEDS[:1]) for column in reverse] for name in ("jsrda", "through-pairs")}
+    rows = {name: [column.cell(name, SEEDS[:1]) for column in reverse] for name in ("bridge", *OTHERS)}
     about = f"{', '.join(REVERSE_TASKS)}: first run after `bridge` was fixed. They show the same takes as the others."
     yield table("The reverse tasks", about, reverse, rows)
 

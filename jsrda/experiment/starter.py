@@ -2,11 +2,12 @@
 
 import os
 from pathlib import Path
+from textwrap import shorten
 
 import yaml
 
 from jsrda.atomic import replacing
-from jsrda.datasets import PUBLISHED, Dataset, guess_settings, load_dataset
+from jsrda.datasets import PUBLISHED, Dataset, DatasetSettings, guess_settings, load_dataset
 from jsrda.errors import InputError
 from jsrda.filenames import natural_key
 from jsrda.protocols import ProtocolSettings, expand_tasks, split
@@ -16,7 +17,7 @@ LEAK_FREE = ("leave-one-actor-out", "random-split", "unpaired")
 
 
 def write_starter(folder: Path, out: Path) -> tuple[str, bool]:
-    """Returns a line on what was found, and whether every view has labels to score against."""
+    """Returns what was found, and whether every view has labels to score against."""
     if out.exists():
         raise InputError(f"{out}: exists already; delete it, or choose another --out")
     settings = guess_settings(folder)
@@ -32,7 +33,17 @@ def write_starter(folder: Path, out: Path) -> tuple[str, bool]:
     with replacing(out) as partial:
         partial.write_text(text, encoding="utf-8")
     scorable = {clip.view for clip in dataset.clips} == {clip.view for clip in dataset.clips if clip.label}
-    return f"Found {len(dataset.clips):,} clips in the layout '{settings.layout}'.", scorable
+    return _found(dataset, settings), scorable
+
+
+def _found(dataset: Dataset, settings: DatasetSettings) -> str:
+    """The layout is a guess, so show what it made of the names."""
+    pattern = f", as {settings.pattern}" if settings.pattern else ""
+    lines = [f"Found {len(dataset.clips):,} clips in the layout '{settings.layout}'{pattern}."]
+    for heading, field in (("classes", "label"), ("views", "view"), ("actors", "actor")):
+        names = sorted({name for clip in dataset.clips if (name := getattr(clip, field))}, key=natural_key)
+        lines.append(f"  {heading}: {shorten(', '.join(names), 100) or 'unknown'}")
+    return "\n".join(lines)
 
 
 def _choices(dataset: Dataset) -> str:

@@ -56,13 +56,18 @@ def extract_all(cache: Cache, scheduler: Scheduler, clips: Sequence[Extraction])
     return results
 
 
-def with_trajectories(cache: Cache, clip: Extracted, use: Callable[[Iterator[np.ndarray]], Value]) -> Value:
-    """Give `use` the clip's (n, 436) blocks. If the entry proves damaged, extract again and start over."""
+def with_trajectories(
+    cache: Cache, clip: Extracted, use: Callable[[Iterator[np.ndarray]], Value], chosen: np.ndarray | None = None
+) -> Value:
+    """Give `use` the clip's rows, or the `chosen` ones (sorted), in (n, 436) blocks.
+
+    If the entry proves damaged, extract again and start over.
+    """
     try:
-        return use(_blocks(cache, clip))
+        return use(_blocks(cache, clip, chosen))
     except Unreadable:
         _store(cache, clip.key, clip.extraction)
-        return use(_blocks(cache, clip))
+        return use(_blocks(cache, clip, chosen))
 
 
 def _look_up(cache: Cache, extraction: Extraction) -> Extracted | InputError | str:
@@ -95,10 +100,13 @@ def _store(cache: Cache, key: str, extraction: Extraction) -> Extracted:
     return Extracted(key, extraction, count, video.frame_count, blocks, video.stretched)
 
 
-def _blocks(cache: Cache, clip: Extracted) -> Iterator[np.ndarray]:
+def _blocks(cache: Cache, clip: Extracted, chosen: np.ndarray | None) -> Iterator[np.ndarray]:
     with reading(cache.path(KIND, clip.key), KIND) as reader:
         for index in range(clip.blocks):
-            rows = unpack(reader.get(f"block{index}"))
+            stored = reader.get(f"block{index}").view(_PACKED)
+            if chosen is not None:
+                stored, chosen = stored[chosen[chosen < len(stored)]], chosen[chosen >= len(stored)] - len(stored)
+            rows = unpack(stored)
             trajectories.set_relative_time(rows, clip.frames)
             yield rows
 

@@ -1,6 +1,6 @@
 """Where a fold's vectors come from: encoders fitted inside the fold, the user's own features, or noise."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -45,16 +45,8 @@ class Fitting:
         samples = np.empty((counts.sum(), COLUMNS), np.float32)
         for clip, stop, count in zip(clips, np.cumsum(counts), counts, strict=True):
             chosen = np.sort(rng.choice(clip.count, count, replace=False))
-            with_trajectories(cache, clip, partial(_gather, chosen, samples[stop - count : stop]))
+            np.concatenate(with_trajectories(cache, clip, list, chosen), out=samples[stop - count : stop])
         return samples
-
-
-def _gather(chosen: np.ndarray, out: np.ndarray, blocks: Iterator[np.ndarray]) -> None:
-    offset = 0
-    for block in blocks:
-        first, last = np.searchsorted(chosen, [offset, offset + len(block)])
-        out[first:last] = block[chosen[first:last] - offset]
-        offset += len(block)
 
 
 @dataclass(frozen=True, eq=False)

@@ -34,8 +34,8 @@ def whitened_ridge(
     """
     sources, targets = pairs[:-1].ravel(), np.tile(pairs[-1], len(pairs) - 1)
     kernel = gram[np.ix_(rows, rows)]
-    whiten = whitening is not None and len(sources) > 0
-    if whiten:
+    shrinkage = None
+    if whitening is not None and len(sources):
         differences = gram[sources] - gram[targets]
         shrinkage = solve_positive(differences[:, sources] - differences[:, targets], differences[:, rows], whitening)
         kernel -= differences[:, rows].T @ shrinkage
@@ -50,7 +50,7 @@ def whitened_ridge(
 
     duals = np.zeros((len(gram), wanted.shape[1]))
     duals[rows] = weights
-    if whiten:
+    if shrinkage is not None:
         removed = shrinkage @ weights
         np.subtract.at(duals, sources, removed)
         np.add.at(duals, targets, removed)

@@ -122,4 +122,5 @@ def _choose_cost(kernel: np.ndarray, labels: np.ndarray) -> float:
         for index, cost in enumerate(COSTS):
             duals, intercepts = _solve(inner, labels[train], cost)
             correct[index] += np.sum(_vote(outer @ duals + intercepts, labels.max() + 1)[0] == labels[held])
-    return COSTS[correct.argmax()]
+    # Ties go to the larger cost: under a small one every clip is a support vector, and weights can then sink a class.
+    return COSTS[np.flatnonzero(correct == correct.max())[-1]]

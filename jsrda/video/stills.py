@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from jsrda.errors import InputError
-from jsrda.filenames import TIFF_SUFFIXES, frame_files, tiff_pages
+from jsrda.filenames import TIFF_SUFFIXES, TiffPage, frame_files, tiff_pages
 from jsrda.video.decoding import DECODER_OPTIONS, Converter
 from jsrda.video.source import DEFAULT_FPS, check_file, check_range, check_size, reading
 
@@ -72,12 +72,12 @@ class ArrayStack(_Stills):
 
 class TiffStack(_Stills):
     def __init__(self, path: Path) -> None:
-        sizes = list(tiff_pages(path))
-        for position, size in enumerate(sizes):
-            check_size(path, *size)
-            if size != sizes[0]:
-                raise InputError(f"{path}: page {position} is {size[0]}×{size[1]}, unlike the first")
-        super().__init__(path, len(sizes))
+        pages = list(tiff_pages(path))
+        for position, page in enumerate(pages):
+            _check_page(path, page)
+            if page != pages[0]:
+                raise InputError(f"{path}: page {position} is {page.width}×{page.height}, unlike the first")
+        super().__init__(path, len(pages))
 
     def _read(self, start: int, stop: int) -> Iterator[np.ndarray]:
         # Each call walks the pages from the first, so read as many at once as fit in 64 MB.
@@ -94,7 +94,7 @@ def _read_frame(path: Path) -> np.ndarray:
         if path.suffix.lower() == ".npy":
             return _from_array(path, _map_array(path))
         if path.suffix.lower() in TIFF_SUFFIXES:
-            check_size(path, *next(tiff_pages(path), (0, 0)))
+            _check_page(path, next(tiff_pages(path), TiffPage(0, 0, False)))
             return _read_tiff(path, 0, 1)[0]
         data = path.read_bytes()
         codec = _DECODERS.get(data[:2])
@@ -115,6 +115,12 @@ def _read_frame(path: Path) -> np.ndarray:
             raise InputError(f"{path}: the file is corrupt")
         check_size(path, frames[0].width, frames[0].height)
         return Converter(frames[0])(frames[0])
+
+
+def _check_page(path: Path, page: TiffPage) -> None:
+    check_size(path, page.width, page.height)
+    if page.planar_colour:  # OpenCV scrambles these, without an error, if they have more than 8 bits
+        raise InputError(f"{path}: the colours are stored in separate planes; save the TIFF interleaved, or as grey")
 
 
 def _read_tiff(path: Path, start: int, stop: int) -> list[np.ndarray]:

@@ -66,7 +66,6 @@ def test_every_method_gives_a_sound_result(case):
             assert np.mean([row["label"] == row["predicted"] for row in found if row["method"] == method]) > 0.6
 
 
-@pytest.mark.xfail(reason="REWS answers one class for all clips when its SVM's cost is small and the votes are uneven")
 def test_rews_keeps_the_other_classes_apart_when_one_gets_no_pseudo_label():
     save(feature_config(CASES[NO_PSEUDO_LABEL](feature_arrays(spread=0.1)), methods=["rews"]))
     jsrda("train")

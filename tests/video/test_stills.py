@@ -112,3 +112,12 @@ def test_figures_beside_class_folders_do_not_hide_the_clips(tmp_path):
     save_frames(tmp_path / "walk/take1", scene())
     assert find_clips(tmp_path) == [tmp_path / "walk/take1"]
     assert not is_clip(tmp_path)
+
+
+def test_a_tiff_with_separate_colour_planes_is_refused(tmp_path):
+    interleaved = cv2.imencode(".tif", np.stack([scene()[0].astype(np.uint16)] * 3, axis=2))[1].tobytes()
+    planar = interleaved.replace(struct.pack("<HHIH", 284, 3, 1, 1), struct.pack("<HHIH", 284, 3, 1, 2))
+    for index in range(3):
+        (tmp_path / f"{index}.tif").write_bytes(planar)
+    with pytest.raises(InputError, match=r"0\.tif: the colours are stored in separate planes"):
+        read(tmp_path)
