@@ -93,7 +93,7 @@ def recording() -> None:
     """Extraction's memory for one minute and for ten."""
     settings = StudioSettings(views=("cam0",), actions=6, actors=1, takes=1, width=640, height=480, frames=75)
     with _scratch("One recording of 640×480 at 25 frames a second") as folder:
-        frames = []
+        frames: list[np.ndarray] = []
         for take in studio_takes(settings):
             film_take(settings, take, folder)
             frames += open_video(folder / take.path("cam0")).frames()
