@@ -51,6 +51,10 @@ class Poser:
             raise Skipped("no labelled source clip has trajectories: nothing in them moves")
         if method.needs_pairs and not pairs:
             raise Skipped("the method needs pairs: takes seen by the source and target cameras alike")
+        if method.needs_pairs:
+            offered, labelled = labelled, _without_strays(labelled, pairs, fold.held_out)
+            if for_model and (lost := {str(clip.label) for clip in offered} - {clip.label for clip in labelled}):
+                raise Skipped(f"{recipe.label} needs pairs of every class, and '{min(lost)}' has none; bridge does not")
 
         classes = sorted({str(clip.label) for clip in labelled})
         number = {name: index for index, name in enumerate(classes)}
@@ -97,3 +101,17 @@ class Poser:
         extracted, taught_by = (tuple(corpus.extracted[clip.name] for clip in some) for some in (clips, teachers))
         fittings = [Fitting(encoder, taught_by, keep) for encoder in recipe.encoders]
         return tuple(self._shared.setdefault((view, f.key), Encoded(f, extracted)) for f in fittings)
+
+
+def _without_strays(labelled: list[Clip], pairs: Sequence[Sequence[Clip]], held_out: str | None) -> list[Clip]:
+    """The labelled clips for a method that builds its dictionary from the pairs.
+
+    A pair's code has one entry, and every other clip's is dense. So a single labelled clip outside the pairs, say
+    because its twin did not move, would be every query's nearest neighbour. Such clips stay only where the protocol
+    asks for them, or where they are the larger set and have every class.
+    """
+    paired = {clip.name for clips in pairs for clip in clips}
+    strays = [clip for clip in labelled if clip.name not in paired]
+    if 2 * len(strays) > len(labelled) and {clip.label for clip in strays} == {clip.label for clip in labelled}:
+        return labelled
+    return [clip for clip in labelled if clip.name in paired or clip.label == held_out]

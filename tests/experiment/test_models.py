@@ -105,3 +105,18 @@ def test_a_method_that_learns_from_queries_is_fitted_on_the_target_clips(studio,
 def test_fit_needs_one_task(studio):
     save(video_config(studio, tasks=["cross-view"]))
     assert "--task 'a->b'" in refusal("fit", "--out", "model.h5")
+
+
+def test_a_labelled_clip_without_its_twin_does_not_draw_all_of_jsrdas_answers(studio):
+    shutil.copytree(studio, "clips")
+    write_video("clips/wave/wave_actor01_take1_b.avi", [np.full((96, 96), 90, np.uint8)] * 20)
+    config = video_config("clips", methods=["jsrda"])
+    (outcome,) = api.run(config, jobs=1).outcomes
+    for actor in ("actor02", "actor03"):
+        assert {each.predicted for each in outcome.predictions if each.actor == actor} != {"wave"}
+    assert len(api.fit(config, jobs=1).method.classifier_.labels_) == 8
+
+    for path in Path("clips/wave").glob("*_b.avi"):
+        write_video(path, [np.full((96, 96), 90, np.uint8)] * 20)
+    with pytest.raises(api.InputError, match="needs pairs of every class, and 'wave' has none"):
+        api.fit(config, jobs=1)
