@@ -54,6 +54,8 @@ class Column:
         return self.scores([method], seed)[0]["harmonic_mean" if self.protocol == UNSEEN else "accuracy"]
 
     def cell(self, method: str, seeds: Sequence[int]) -> str:
+        if (method, self.preset, self.protocol) == ("jsrda", "numa", UNSEEN):
+            return "not run"  # it takes 180 codebooks
         scores = [self.headline(method, seed) for seed in seeds]
         low, high = mean(score.low for score in scores), mean(score.high for score in scores)
         each = f"; {', '.join(f'{score.value:.1f}' for score in scores)}" if len(seeds) > 1 else ""

@@ -57,8 +57,9 @@ class Bridge(Method):
         unshown = ~np.isin(np.arange(len(data.classes)), labels[data.views == data.target])
         if self.head_start and unshown.any() and not unshown.all():
             own, others = _falls_when_unshown(solve, gram, labels, data.pairs)
-            # The fall that all clips share is only the class's smaller prior, and is given back as it is.
-            solution.intercepts[unshown] += others + self.head_start * (own - others)
+            # The fall that all clips share is only a smaller prior. Scores sum to 1, so the rivals gained it too.
+            prior = others * len(unshown) / (len(unshown) - 1)
+            solution.intercepts[unshown] += prior + self.head_start * (own - others)
         pool = data.queries[labels[data.queries] == UNLABELLED]
         if self.adapt and len(pool) >= len(data.classes):  # fewer cannot be a mix of all classes
             labels = _self_trained(solve, gram, labels, data.pairs, pool, solution, self.rounds)
