@@ -96,7 +96,9 @@ def tables(ixmas: str, numa: str) -> Iterator[str]:
     yield table("One view", about, [single], rows)
 
     rows = {name: [column.cell(name, SEEDS[:1]) for column in reverse] for name in ("bridge", *OTHERS)}
-    about = f"{', '.join(REVERSE_TASKS)}: first run after `bridge` was fixed. They show the same takes as the others."
+    about = (
+        f"{', '.join(REVERSE_TASKS)}: no choice in `bridge` was made on these. They show the same takes as the others."
+    )
     yield table("The reverse tasks", about, reverse, rows)
 
     unpaired = Column("Rendered NUMA, unpaired", "numa", numa, "unpaired", NUMA_TASKS)

@@ -1,13 +1,14 @@
 """`bridge`: a linear classifier that reaches the target camera through the pairs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
 from annotated_types import Ge, Gt, Le
 
+from jsrda.methods.algebra import reciprocal
 from jsrda.methods.base import UNLABELLED, Method
 from jsrda.methods.bridge_ridge import Solution, whitened_ridge
 from jsrda.methods.inputs import TrainingSet
@@ -55,15 +56,18 @@ class Bridge(Method):
         labels = data.twin_labels if self.twins else data.labels
         solution = solve(labels, data.pairs)
         unshown = ~np.isin(np.arange(len(data.classes)), labels[data.views == data.target])
+        head_starts = np.zeros(len(unshown))
         if self.head_start and unshown.any() and not unshown.all():
             own, others = _falls_when_unshown(solve, gram, labels, data.pairs)
             # The fall that all clips share is only a smaller prior. Scores sum to 1, so the rivals gained it too.
             prior = others * len(unshown) / (len(unshown) - 1)
-            solution.intercepts[unshown] += prior + self.head_start * (own - others)
+            head_starts[unshown] = prior + self.head_start * (own - others)
         pool = data.queries[labels[data.queries] == UNLABELLED]
         if self.adapt and len(pool) >= len(data.classes):  # fewer cannot be a mix of all classes
-            labels = _self_trained(solve, gram, labels, data.pairs, pool, solution, self.rounds)
+            labels = _self_trained(solve, gram, labels, data.pairs, pool, solution, head_starts, self.rounds)
             solution = solve(labels, data.pairs)
+        else:
+            solution = replace(solution, intercepts=solution.intercepts + head_starts)
 
         self.coefficients_ = (centred.T @ (solution.duals / spread).astype(centred.dtype)).astype(float)
         self.intercepts_ = solution.intercepts - mean @ self.coefficients_
@@ -120,13 +124,16 @@ def _self_trained(
     pairs: np.ndarray,
     pool: np.ndarray,
     first: Solution,
+    head_starts: np.ndarray,
     rounds: int,
 ) -> np.ndarray:
     """`labels` with guesses for the pool. Each round trusts more of them, but no clip vouches for itself."""
     shares = np.bincount(labels[labels != UNLABELLED]) / (labels != UNLABELLED).sum()
 
     def centred(scores: np.ndarray) -> np.ndarray:
-        return scores - scores.mean(axis=0) + shares
+        """Each class's scores get the mean and, up to one common factor, the spread that its share implies."""
+        spreads = scores.std(axis=0) * reciprocal(np.sqrt(shares * (1 - shares)))
+        return (scores - scores.mean(axis=0)) * spreads.mean() * reciprocal(spreads, 1e-9) + shares + head_starts
 
     scores = centred(first.scores(gram[pool]))
     for turn in range(1, rounds + 1):
