@@ -1,6 +1,6 @@
 """Timing the `jsrda` command, with all its workers. Needs Linux."""
 
-import os
+import resource
 import subprocess
 import sys
 import time
@@ -17,11 +17,18 @@ class Usage:
 
 
 def run_command(*arguments: object, folder: Path) -> Usage:
+    """Through a small go-between, this file: a process inherits the peak memory of the one that starts it."""
     command = [str(Path(sys.executable).with_name("jsrda")), *map(str, arguments)]
+    done = subprocess.run([sys.executable, "-P", __file__, *command], cwd=folder, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
+    wall, cpu, peak = map(float, done.stdout.split())
+    return Usage(wall, cpu, peak, done.stderr)
+
+
+if __name__ == "__main__":
     start = time.perf_counter()
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
-        log = process.stderr.read() if process.stderr else ""
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{' '.join(command)} failed:\n{log}")
-    return Usage(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e3, log)
+    status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e3)
+    sys.exit(status)
