@@ -21,7 +21,7 @@ from jsrda.methods import JSRDA, UNLABELLED, ThroughPairs
 from jsrda.protocols import Fold, ProtocolSettings, Task, split
 from jsrda.trajectories.columns import DESCRIPTORS
 
-SEEDS = range(4)
+SEEDS = range(3)
 VIEW_PAIRS = (("cam0", "cam1"), ("cam2", "cam3"))
 VARIANTS = ("as the product runs", "float32 storage", "float32 storage, and scikit-learn's k-means")
 

@@ -5,8 +5,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 make --silent install
 export PATH="$PWD/.venv/bin:$PATH"
-rendered="--set dataset.name=rendered-numa --set dataset.footage=rendered"
-subset="--set dataset.name=ixmas-subset"
+rendered='--set dataset.name=rendered-numa --set dataset.footage=rendered --set "title=Rendered NUMA"'
+subset='--set dataset.name=ixmas-subset --set "title=IXMAS subset"'
 
 # Prints the command that makes runs/NAME.
 command_for() {

@@ -86,7 +86,9 @@ def refusal(*words):
 
 def start(*words, prelude="", **options):
     """In a process group of its own, like a job of a shell."""
-    command = [*COMMAND[:-1], f"{prelude}\n{COMMAND[-1]}", *map(str, words)]
+    # If the tests run in the background, their children inherit a SIGINT that is ignored.
+    foreground = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    command = [*COMMAND[:-1], f"{foreground}\n{prelude}\n{COMMAND[-1]}", *map(str, words)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen(command, start_new_session=True, **pipes, **options)
 
