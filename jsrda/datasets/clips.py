@@ -23,6 +23,8 @@ class Clip:
     end: int | None = None
     boxes: Path | None = None  # person boxes
     row: int | None = None  # row of Dataset.features
+    start_seconds: float | None = None  # from the file's first frame, the end excluded; never set beside start or end
+    end_seconds: float | None = None
 
 
 @dataclass(frozen=True)

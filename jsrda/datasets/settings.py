@@ -25,6 +25,7 @@ class DatasetSettings(Settings):
     views: Names | None = None
     pattern: str | None = None  # such as {label}/{take}/{view}; for wvu, infar and folders
     footage: Footage | None = None  # default: by layout
+    fps: Annotated[float, Field(gt=0)] | None = None  # the frame rate of footage that states none
     excerpt: Annotated[float, Field(gt=0, le=1)] = 1.0  # the leading share of each clip to use
     studio: StudioSettings = StudioSettings()
 

@@ -25,7 +25,7 @@ class Spreadsheet:
             self._text = io.StringIO(path.read_text(encoding="utf-8-sig"))
         except UnicodeDecodeError:
             raise InputError(f"{path}: not UTF-8 text; save it as 'CSV UTF-8'") from None
-        self._header_line, self._delimiter, self.columns = self._find_header(required)
+        self._header_line, self.delimiter, self.columns = self._find_header(required)
         known = [*required, *optional]
         self.ignored = [column for column in self.columns if column and column not in known]
         for column in known:
@@ -48,7 +48,7 @@ class Spreadsheet:
 
     def rows(self) -> Iterator[tuple[int, dict[str, str]]]:
         """Each row's line number and its cells by column. Empty rows, comments and repeated headers are skipped."""
-        reader = csv.reader(self._text, delimiter=self._delimiter, skipinitialspace=True)
+        reader = csv.reader(self._text, delimiter=self.delimiter, skipinitialspace=True)
         line = self._header_line + 1
         try:
             for raw in reader:
@@ -61,7 +61,7 @@ class Spreadsheet:
                     if any(cells[len(self.columns) :]):
                         raise InputError(
                             f"{self.path}, line {line}: {len(cells)} cells under {len(self.columns)} columns; "
-                            f"put quotes around a value that contains {self._delimiter!r}"
+                            f"put quotes around a value that contains {self.delimiter!r}"
                         )
                     yield line, dict(zip(self.columns, cells, strict=False))
                 line = self._header_line + reader.line_num + 1
@@ -71,7 +71,7 @@ class Spreadsheet:
     def _is_unclosed(self, cells: Sequence[str]) -> bool:
         """Whether a cell holds a whole row of this table, which a remark of several lines would not."""
         later_lines = (line for cell in cells for line in cell.split("\n")[1:])
-        return any(line.count(self._delimiter) >= len(self.columns) - 1 for line in later_lines)
+        return any(line.count(self.delimiter) >= len(self.columns) - 1 for line in later_lines)
 
 
 def _as_header(cells: Sequence[str]) -> list[str]:
