@@ -30,6 +30,8 @@ Result = TypeVar("Result")
 WarmUp = Callable[[], object] | None
 
 _JOBS_AHEAD = 512  # keeps a large cluster busy without pickling a whole run at once
+_MOST_WINDOWS_WORKERS = 61  # ProcessPoolExecutor refuses more there
+_ACCELERATE_THREADS = "VECLIB_MAXIMUM_THREADS"
 _controllers: dict[int, ThreadpoolController] = {}
 _work: list[Callable[[Any], Any]] = []  # a worker gets its function once: it may hold a whole model
 
@@ -71,6 +73,8 @@ class Scheduler:
         if not jobs:
             return
         workers = min(self.jobs or _usable_cores(), len(jobs))
+        if sys.platform == "win32":
+            workers = min(workers, _MOST_WINDOWS_WORKERS)
         with tqdm(desc=stage, total=len(jobs), unit="job", leave=False, disable=None if self.progress else True) as bar:
             if self.address:
                 with _cluster(self.address) as executor:
@@ -111,7 +115,7 @@ def _local_pool(workers: int, work: Callable[[Any], Any]) -> Iterator[Executor]:
     # A forked worker starts at once, with the kernels loaded. Elsewhere than on Linux, forking is unsafe.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     others = set(multiprocessing.active_children())
-    with ProcessPoolExecutor(workers, context, _start_worker, (work,)) as executor:
+    with _one_accelerate_thread(), ProcessPoolExecutor(workers, context, _start_worker, (work,)) as executor:
         try:
             yield executor
         except BaseException as error:
@@ -121,6 +125,20 @@ def _local_pool(workers: int, work: Callable[[Any], Any]) -> Iterator[Executor]:
                 cause = "a worker process died, perhaps for lack of memory (try fewer --jobs)"
                 raise InputError(f"{cause}; finished work is kept, so the same command resumes") from None
             raise
+
+
+@contextmanager
+def _one_accelerate_thread() -> Iterator[None]:
+    """threadpoolctl cannot reach macOS's BLAS, which reads its limit from the environment that a worker inherits."""
+    before = os.environ.get(_ACCELERATE_THREADS)
+    os.environ[_ACCELERATE_THREADS] = "1"
+    try:
+        yield
+    finally:
+        if before is None:
+            os.environ.pop(_ACCELERATE_THREADS, None)
+        else:
+            os.environ[_ACCELERATE_THREADS] = before
 
 
 def _do(job: Any) -> Any:
