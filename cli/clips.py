@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import replace
+from os.path import realpath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -82,14 +83,13 @@ def _extractions(videos: tuple[Path, ...], request: Request, boxes: Path | None)
 
 
 def _export(clips: list["Extraction"], style: str | None, request: Request) -> None:
-    from jsrda.atomic import replacing
-    from jsrda.experiment.export import export_hdf5, export_text
+    from jsrda.experiment.export import export_hdf5, export_text, text_output
     from jsrda.experiment.scheduler import Scheduler
 
     out, scheduler = request.out, Scheduler(request.jobs, progress=True)
     if request.data or request.scheduler:
         raise click.UsageError("--data and --scheduler are for a dataset, not for VIDEO")
-    if out and (out.is_dir() or out.resolve() in {clip.path.resolve() for clip in clips}):
+    if out and (out.is_dir() or realpath(out) in {realpath(clip.path) for clip in clips}):
         raise InputError(f"{out}: with VIDEO, --out names a new file, not a folder or a clip")
     if style == "h5" or (style is None and out and out.suffix.lower() in (".h5", ".hdf5")):
         if out is None:
@@ -98,7 +98,7 @@ def _export(clips: list["Extraction"], style: str | None, request: Request) -> N
     elif out is None:
         finish(export_text(clips, sys.stdout.buffer, scheduler))
     else:
-        with replacing(out) as partial, partial.open("wb") as file:
+        with text_output(out) as file:
             failures = export_text(clips, file, scheduler)
             if len(failures) == len(clips):  # leave an earlier file as it is
                 finish(failures)

@@ -16,9 +16,10 @@ if TYPE_CHECKING:
 @experiment_options
 def train(**given: Any) -> None:
     """Fit every method on every fold, and store the predictions."""
-    from jsrda.report import write_predictions
+    from jsrda.report import check_predictions, write_predictions
 
     request = Request(**given).completed()
+    check_predictions(request.results)
     study = request.experiment().train()
     write_predictions(study, request.results)
     click.echo(f"Predictions are in {request.results / 'predictions.csv'}; `jsrda eval` scores them.")
@@ -63,13 +64,13 @@ def sweep(grid: tuple[str, ...], **given: Any) -> None:
 
     request = Request(**given).completed()
     axes = dict(parse_assignment(text, as_list=True) for text in grid)
-    study = request.experiment(("sweeps", [axes])).evaluate(sweeps_only=True)
     # A folder of its own, so that a sweep never replaces the tables of the run that it studies.
-    _publish(study, request.results / re.sub(r"[^\w.-]", "_", "-".join(["sweep", *axes])))
+    out = request.results / re.sub(r"[^\w.-]", "_", "-".join(["sweep", *axes]))
+    _publish(request.experiment(("sweeps", [axes]), report_in=out).evaluate(sweeps_only=True), out)
 
 
 def _run(request: Request) -> None:
-    _publish(request.experiment().evaluate(), request.results)
+    _publish(request.experiment(report_in=request.results).evaluate(), request.results)
 
 
 def _publish(study: "Study", out: Path) -> None:

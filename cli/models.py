@@ -17,7 +17,9 @@ from .options import OUT_FILE, PATH, Request, dataset_options, finish, jobs_opti
 def fit(task: str | None, method: str | None, path: Path, **given: Any) -> None:
     """Train on everything, and save a model for the target camera."""
     from jsrda.experiment.fitting import fit_model
+    from jsrda.experiment.own_hdf5 import MODEL_FILE
 
+    MODEL_FILE.check(path)
     experiment = Request(**given).completed().experiment(remember=False)
     model = fit_model(experiment, task, method)
     model.save(path)

@@ -84,14 +84,18 @@ class Request:
         click.echo(f"Using the config last used here: {request}", err=True)
         return request
 
-    def experiment(self, *more: tuple[str, Any], remember: bool = True) -> "Experiment":
+    def experiment(self, *more: tuple[str, Any], remember: bool = True, report_in: Path | None = None) -> "Experiment":
+        """`report_in` is checked first: opening a synthetic dataset already films it."""
         from jsrda.experiment.cache import DEFAULT_FOLDER
         from jsrda.experiment.config_files import load_config
         from jsrda.experiment.overrides import parse_assignment
         from jsrda.experiment.runner import Experiment
         from jsrda.experiment.scheduler import Scheduler
+        from jsrda.report import check_report
 
         config = load_config(str(self.config), self.data, [*map(parse_assignment, self.changes), *more])
+        if report_in:
+            check_report(report_in, len(config.grids))
         scheduler = Scheduler(self.jobs, self.scheduler, progress=True)
         experiment = Experiment(config, self.cache or DEFAULT_FOLDER, scheduler)
         experiment.corpus()  # a request with a wrong folder is not worth remembering

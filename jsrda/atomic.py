@@ -14,7 +14,8 @@ def replacing(path: Path) -> Iterator[Path]:
     file, so it gets the usual permissions.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.stem}.{secrets.token_hex(4)}.partial{path.suffix}")
+    # The stem is cut, so that the longest name that a file may have still works.
+    partial = path.with_name(f".{path.stem[:48]}.{secrets.token_hex(4)}.partial{path.suffix}")
     try:
         yield partial
         partial.replace(path)

@@ -11,7 +11,7 @@ from jsrda.experiment.fitting import fit_model
 from jsrda.experiment.model import Model
 from jsrda.experiment.runner import Experiment
 from jsrda.experiment.scheduler import Scheduler
-from jsrda.report import write_report
+from jsrda.report import check_report, write_report
 from jsrda.report.records import Study
 
 ConfigSource = str | Path | Mapping[str, Any]
@@ -27,7 +27,10 @@ def run(
     jobs: int | None = None,
 ) -> Study:
     """Run a config file, preset or dict. `settings` maps dotted keys to values; with `out`, write the report there."""
-    study = Experiment(load_config(config, data, (settings or {}).items()), cache, Scheduler(jobs)).evaluate()
+    loaded = load_config(config, data, (settings or {}).items())
+    if out is not None:
+        check_report(Path(out), len(loaded.grids))
+    study = Experiment(loaded, cache, Scheduler(jobs)).evaluate()
     if out is not None:
         write_report(study, Path(out))
     _warn_of(study.failed)

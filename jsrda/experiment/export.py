@@ -1,6 +1,7 @@
 """Trajectories of single clips at full precision, as the original program's text or as HDF5."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
@@ -8,11 +9,27 @@ from typing import BinaryIO
 from jsrda import trajectories
 from jsrda.errors import InputError
 from jsrda.experiment.extraction import Extraction, Spool, spool
+from jsrda.experiment.own_hdf5 import EXPORT_FILE
 from jsrda.experiment.scheduler import Scheduler
 from jsrda.experiment.storage import new_hdf5
+from jsrda.outputs import is_stream, text_kind
 from jsrda.trajectories.columns import COLUMNS
 
 TABLE = "trajectories"
+
+_ROW = r"\d+\t(-?\d+\.\d{6}\t){39}(-?\d+\.\d{7}\t){396}\n"
+_TEXT_FILE = text_kind("a text export", _ROW, rf"(?m:^){_ROW}")
+
+
+@contextmanager
+def text_output(out: Path) -> Iterator[BinaryIO]:
+    """A file appears when the block succeeds. A pipe or a device is written to as it is."""
+    if is_stream(out):
+        with out.open("ab") as stream:
+            yield stream
+    else:
+        with _TEXT_FILE.replacing(out) as partial, partial.open("wb") as file:
+            yield file
 
 
 def export_text(clips: Sequence[Extraction], out: BinaryIO, scheduler: Scheduler) -> list[str]:
@@ -28,7 +45,7 @@ def export_hdf5(clips: Sequence[Extraction], out: Path, scheduler: Scheduler) ->
     """One table of all rows; clip i has the rows offsets[i] to offsets[i + 1]. Returns the failures."""
     failures: list[str] = []
     names, offsets = [], [0]
-    with new_hdf5(out, "export") as new:
+    with new_hdf5(EXPORT_FILE.check(out), "export") as new:
         with new.editing():
             new.file.create_dataset(
                 TABLE, (0, COLUMNS), "f4", maxshape=(None, COLUMNS), chunks=(256, COLUMNS), fletcher32=True
@@ -45,6 +62,7 @@ def export_hdf5(clips: Sequence[Extraction], out: Path, scheduler: Scheduler) ->
             raise InputError("; ".join(failures))
         with new.editing():
             new.file["clips"], new.file["offsets"] = names, offsets
+        EXPORT_FILE.check(out)  # a file may have appeared in the meantime
     return failures
 
 

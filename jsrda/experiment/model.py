@@ -13,6 +13,7 @@ from jsrda import encoding, methods, trajectories
 from jsrda.encoding import Encoder
 from jsrda.errors import InputError
 from jsrda.experiment.extraction import Extraction, Spool, clips_under, spool
+from jsrda.experiment.own_hdf5 import MODEL_FILE
 from jsrda.experiment.scheduler import Scheduler, on_one_thread
 from jsrda.experiment.storage import Unreadable, reading, writing
 from jsrda.experiment.vectors import ENCODER_CLASSES, joined
@@ -47,7 +48,8 @@ class Model:
     method: Method
 
     def save(self, path: str | Path) -> None:
-        with writing(Path(path), KIND) as writer:
+        """Raises InputError rather than replace a file that is not a model."""
+        with writing(MODEL_FILE.check(Path(path)), KIND) as writer:
             writer.put_tree(vars(self) | {"settings": self.settings.model_dump(), "written_by": version("jsrda")})
 
     @classmethod

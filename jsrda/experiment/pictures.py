@@ -1,21 +1,28 @@
 """Trajectories drawn over their clip."""
 
+import os
+from collections.abc import Iterator
+from functools import partial
 from itertools import islice, takewhile
 from pathlib import Path
 
 import numpy as np
 
-from jsrda.atomic import replacing
 from jsrda.errors import InputError
 from jsrda.experiment.extraction import Extraction
+from jsrda.experiment.own_drawings import TRACKS_MARK, is_own_picture, is_own_video
+from jsrda.outputs import OutputKind
 from jsrda.report.drawing import draw_picture, draw_video, png_bytes
+from jsrda.report.png import marked
 from jsrda.trajectories.columns import FRAME
 from jsrda.video import write_video
+
+_NO_TRACKS = np.empty((0, 16, 2), np.float32)
 
 
 def picture_of(extraction: Extraction, limit: int | None = None) -> np.ndarray:
     """The frame on which most trajectories end, among the first `limit` frames, with those trajectories."""
-    best_frame, best = 0, np.empty((0, 16, 2), np.float32)
+    best_frame, best = 0, _NO_TRACKS
     batches = (batch for batch in extraction.batches(extraction.open()) if len(batch.rows))
     for batch in takewhile(lambda batch: limit is None or batch.rows[0, FRAME] < limit, batches):
         frames, counts = np.unique(batch.rows[:, FRAME], return_counts=True)
@@ -27,13 +34,23 @@ def picture_of(extraction: Extraction, limit: int | None = None) -> np.ndarray:
 
 def show(extraction: Extraction, out: Path) -> None:
     """Write a .png picture, or a video in the format of the suffix."""
-    if out.resolve() == extraction.path.resolve():
+    if os.path.realpath(out) == os.path.realpath(extraction.path):
         raise InputError(f"{out}: this is the clip itself; choose another --out")
+
+    def bare() -> np.ndarray:
+        return draw_picture(next(extraction.open().frames()), _NO_TRACKS)
+
     if out.suffix.lower() == ".png":
-        picture = png_bytes(picture_of(extraction))
-        with replacing(out) as partial:
-            partial.write_bytes(picture)
+        with OutputKind("a picture of trajectories", partial(is_own_picture, bare)).replacing(out) as new:
+            new.write_bytes(marked(png_bytes(picture_of(extraction)), TRACKS_MARK))
         return
+    kind = OutputKind("a video of trajectories", partial(is_own_video, bare))
+    target = kind.check(out)
     video = extraction.open()
     batches = ((batch.rows[:, FRAME].astype(int), batch.points) for batch in extraction.batches(extraction.open()))
-    write_video(out, draw_video(video.frames(), batches), video.fps)
+
+    def frames() -> Iterator[np.ndarray]:
+        yield from draw_video(video.frames(), batches)
+        kind.check(out)  # a file may have appeared in the meantime
+
+    write_video(target, frames(), video.fps)

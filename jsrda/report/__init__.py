@@ -1,7 +1,7 @@
 """Predictions and labels in; scores, tables and figures out."""
 
 from jsrda.report.drawing import draw_picture, draw_video, png_bytes
-from jsrda.report.files import write_predictions, write_report
+from jsrda.report.files import check_predictions, check_report, write_predictions, write_report
 from jsrda.report.records import NO_MOTION, Outcome, Prediction, Quoted, Study, Sweep
 from jsrda.report.scores import Score, mean_score, score
 from jsrda.report.spreadsheet import csv_text
@@ -15,6 +15,8 @@ __all__ = [
     "Score",
     "Study",
     "Sweep",
+    "check_predictions",
+    "check_report",
     "csv_text",
     "draw_picture",
     "draw_video",

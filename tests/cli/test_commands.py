@@ -65,9 +65,10 @@ def test_extract_goes_on_past_a_bad_clip_and_keeps_an_earlier_file(studio):
     assert len(result.stdout.splitlines()) == len(api.extract(studio / WAVE))
     assert "cut.avi" in result.stderr and "absent.avi" in result.stderr
     for name, status in (("rows.txt", 3), ("rows.h5", 1)):
-        Path(name).write_text("earlier")
+        jsrda("extract", studio / WAVE, "--out", name)
+        earlier = Path(name).read_bytes()
         jsrda("extract", "cut.avi", "--out", name, status=status)
-        assert Path(name).read_text() == "earlier"
+        assert Path(name).read_bytes() == earlier
     assert "--out FILE" in jsrda("extract", "cut.avi", "--format", "h5", status=2).stderr
 
 

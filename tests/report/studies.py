@@ -4,6 +4,8 @@ import random
 from dataclasses import replace
 from itertools import permutations, product
 
+from jsrda.experiment.config import build_config
+from jsrda.experiment.runner import LIBRARIES
 from jsrda.report import Outcome, Prediction, Quoted, Study, Sweep
 
 ACTIONS = ("check-watch", "cross-arms", "get-up", "kick", "pick-up", "punch")
@@ -47,8 +49,8 @@ def study(views=3, methods=("bridge", "jsrda", "rews"), **options):
         failed={"cam0/broken.avi": "ends after 12 of 80 frames"},
         motionless=("cam1/still.avi",),
         stretched=("cam2/short.avi",),
-        config="seed: 0\n",
-        versions={"jsrda": "0.1.0", "numpy": "2.0"},
+        config=build_config({}).resolved(),
+        versions=dict.fromkeys(("python", *LIBRARIES), "1.0"),
     )
 
 
