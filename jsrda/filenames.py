@@ -11,25 +11,12 @@ from typing import NamedTuple
 
 from jsrda.errors import InputError
 
-VIDEO_SUFFIXES = frozenset(
-    {
-        ".avi",
-        ".mp4",
-        ".m4v",
-        ".mov",
-        ".3gp",
-        ".mkv",
-        ".webm",
-        ".gif",
-        ".wmv",
-        ".flv",
-        ".mpg",
-        ".mpeg",
-        ".ts",
-        ".mts",
-        ".m2ts",
-    }
+_CONTAINERS = (
+    ".3g2 .3gp .asf .avi .dav .divx .dv .dvr-ms .f4v .flv .gif .gxf .ivf .m2t .m2ts .m4v .mj2 .mkv .mov .mp4 .mpeg "
+    ".mpg .mts .mxf .nut .ogm .ogv .qt .rm .rmvb .tod .ts .vob .vro .webm .wmv .wtv .y4m .apng"
 )
+_BARE_STREAMS = ".264 .265 .avc .h261 .h263 .h264 .h265 .hevc .m1v .m2v .mjpeg .mjpg .mpv .obu .vc1"
+VIDEO_SUFFIXES = frozenset(f"{_CONTAINERS} {_BARE_STREAMS}".split())
 TIFF_SUFFIXES = frozenset({".tif", ".tiff"})
 FRAME_SUFFIXES = TIFF_SUFFIXES | {".jpg", ".jpeg", ".png", ".bmp", ".pgm", ".ppm", ".npy"}
 
@@ -64,6 +51,8 @@ def frame_files(folder: Path) -> list[Path]:
     frames = _numbered_frames(_entries(folder))
     # NUMA keeps depth maps and their visualisations beside the colour frames.
     frames = [frame for frame in frames if frame.stem.lower().endswith("_rgb")] or frames
+    # denseflow keeps pictures of the optical flow beside the frames.
+    frames = [frame for frame in frames if not frame.name.lower().startswith(("flow_x_", "flow_y_"))] or frames
     if not frames:
         raise InputError(f"{folder}: the folder holds no numbered frames")
     patterns = [_NUMBER.sub("#", frame.name.lower()).replace(".jpeg", ".jpg") for frame in frames]

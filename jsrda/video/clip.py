@@ -1,8 +1,10 @@
 """A clip as a stream of grey frames."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -11,63 +13,96 @@ from jsrda.errors import InputError
 from jsrda.filenames import TIFF_SUFFIXES, frame_files
 from jsrda.video.grey import display_mapping, sensor_mapping
 from jsrda.video.movie import Movie
-from jsrda.video.source import Source, check_file, check_range, reading
+from jsrda.video.source import DEFAULT_FPS, Damaged, Source, TimedFrame, check_file, check_range, reading
 from jsrda.video.stills import ArrayStack, FrameFolder, TiffStack
+
+_Item = TypeVar("_Item")
 
 
 class Video:
-    """An opened clip. `fps` is known at once; the other attributes once `frames()` is exhausted."""
+    """An opened clip. Its iterators may be repeated, and raise Damaged after the last frame that decodes.
 
-    def __init__(self, path: Path, source: Source, start: int, end: int | None, min_frames: int) -> None:
+    `fps`, `states_rate` and `anamorphic` are known at once; `width`, `height` and `sensor_values` (the pictures are
+    deeper than 8 bits) after the first frame; `frame_count` and `stretched` once an iterator is exhausted.
+    """
+
+    def __init__(
+        self, path: Path, source: Source, start: int, end: int | None, min_frames: int, damage: str | None = None
+    ) -> None:
         self.path = path
-        self.fps = source.fps
+        self.fps, self.states_rate, self.anamorphic = source.fps, source.states_rate, source.anamorphic
         self.frame_count = self.width = self.height = 0
-        self.stretched = False
+        self.stretched = self.sensor_values = False
         self._source, self._start, self._end, self._min_frames = source, start, end, min_frames
+        self._damage = damage
 
-    def frames(self) -> Iterator[np.ndarray]:
-        """Contiguous uint8 frames (H, W). Damage raises InputError, possibly after some frames. May be repeated."""
-        frames = self._grey_frames()
-        head = list(islice(frames, max(1, self._min_frames)))
-        self.height, self.width = head[0].shape
-        self.stretched = len(head) < self._min_frames
-        stream = chain(_stretch(head, self._min_frames) if self.stretched else iter(head), frames)
-        del head
-        for count, frame in enumerate(stream, 1):
-            self.frame_count = count
-            yield frame
-
-    def _grey_frames(self) -> Iterator[np.ndarray]:
+    def timed_frames(self) -> Iterator[TimedFrame]:
+        """Contiguous uint8 frames (H, W) with their times, never stretched."""
         pictures = self._source.pictures(self._start, self._end)
-        first = next(pictures)
+        with _needing_a_frame():
+            first = next(pictures)
         pictures = chain([first], pictures)
-        if first.dtype == np.uint8:
-            return map(display_mapping(first, self._source.pictures(self._start, self._end)), pictures)
-        mapping = sensor_mapping(pictures)
+        self.height, self.width = first.pixels.shape[:2]
+        self.sensor_values, self.stretched = first.pixels.dtype != np.uint8, False
+        again = self._source.pictures(self._start, self._end)
+        if self.sensor_values:
+            mapping, pictures = sensor_mapping(_sound_pixels(pictures)), again
+        else:
+            mapping = display_mapping(first.pixels, _sound_pixels(again))
         if mapping is None:
             raise InputError(f"{self.path}: every pixel is NaN or infinite")
-        return map(mapping, self._source.pictures(self._start, self._end))
+        for count, (picture, time, duration) in enumerate(pictures, 1):
+            self.frame_count = count
+            yield TimedFrame(mapping(picture), time, duration)
+        if self._damage:
+            raise Damaged(self._damage)
+
+    def frames(self) -> Iterator[np.ndarray]:
+        """The pixels of `timed_frames()`, with a clip that is too short stretched to `min_frames`."""
+        frames = (frame.pixels for frame in self.timed_frames())
+        head, damage = _collect(islice(frames, max(1, self._min_frames)))
+        if len(head) < self._min_frames:
+            head = list(_stretch(head, self._min_frames))
+            self.frame_count, self.stretched = len(head), True
+        while head:
+            yield head.pop(0)
+        yield from frames
+        if damage:
+            raise Damaged(damage)
 
 
 def open_video(
-    path: Path | str, start: int | None = None, end: int | None = None, share: float = 1.0, min_frames: int = 16
+    path: Path | str,
+    start: int | None = None,
+    end: int | None = None,
+    share: float = 1.0,
+    min_frames: int = 16,
+    fps: float | None = None,
 ) -> Video:
     """Open a video file, a frame folder, a .npy stack or a multi-page TIFF.
 
     `start` and `end` are frame positions from 0, both included. `share` keeps that first part of the range.
-    A clip of fewer than `min_frames` frames is stretched to that many.
+    `Video.frames()` stretches a clip of fewer than `min_frames` frames to that many.
+    `fps` is the rate of footage that states none, 25 by default.
     """
     path = Path(path)
     start = _first_frame(path, start, end)
     if not 0 < share <= 1:
         raise InputError(f"{path}: the share to keep must be above 0 and at most 1, not {share}")
-    source = _open_source(path)
-    if share < 1:
-        count = source.count()
-        check_range(path, start, end, count)
-        length = (count if end is None else end + 1) - start
-        end = start + max(1, round(share * length)) - 1
-    return Video(path, source, start, end, min_frames)
+    source, damage = _open_source(path, fps), None
+    if share < 1:  # damage anywhere in the range changes its length, and so the share
+        spans, damage = _collect(source.spans(start, end))
+        end = start + max(1, round(share * len(spans))) - 1
+    return Video(path, source, start, end, min_frames, damage)
+
+
+def frame_times(path: Path | str, fps: float | None = None) -> np.ndarray:
+    """For n frames, n + 1 seconds: the start of each, then the end of the last.
+
+    Of a damaged file these are the frames that decode; reading them names the damage.
+    """
+    spans, _ = _collect(_open_source(Path(path), fps).spans(0, None))
+    return np.array([*(time for time, _ in spans), round(sum(spans[-1]), 9)])
 
 
 def source_files(path: Path | str, start: int | None = None, end: int | None = None) -> list[Path]:
@@ -92,14 +127,43 @@ def _first_frame(path: Path, start: int | None, end: int | None) -> int:
     return start
 
 
-def _open_source(path: Path) -> Source:
-    with reading(path):
+def _open_source(path: Path, fps: float | None) -> Source:
+    fps = DEFAULT_FPS if fps is None else fps
+    if not 0 < fps < np.inf:
+        raise InputError(f"{path}: the frame rate must be a number above 0, not {fps}")
+    with _needing_a_frame(), reading(path):
         if path.is_dir():
-            return FrameFolder(path)
+            return FrameFolder(path, fps)
         check_file(path)
         if path.suffix.lower() == ".npy":
-            return ArrayStack(path)
-        return TiffStack(path) if path.suffix.lower() in TIFF_SUFFIXES else Movie(path)
+            return ArrayStack(path, fps)
+        return TiffStack(path, fps) if path.suffix.lower() in TIFF_SUFFIXES else Movie(path, fps)
+
+
+@contextmanager
+def _needing_a_frame() -> Iterator[None]:
+    """Damage that leaves no frame to answer for is a plain refusal."""
+    try:
+        yield
+    except Damaged as error:
+        raise InputError(str(error)) from None
+
+
+def _collect(items: Iterator[_Item]) -> tuple[list[_Item], str | None]:
+    """All the items, at least one, and the message of the damage that ended them."""
+    with _needing_a_frame():
+        collected = [next(items)]
+    try:
+        collected.extend(items)
+    except Damaged as error:
+        return collected, str(error)
+    return collected, None
+
+
+def _sound_pixels(pictures: Iterable[TimedFrame]) -> Iterator[np.ndarray]:
+    """For a pass that only looks at the clip. The pass that yields its frames names the damage."""
+    with suppress(Damaged):
+        yield from (picture.pixels for picture in pictures)
 
 
 def _stretch(frames: list[np.ndarray], count: int) -> Iterator[np.ndarray]:

@@ -12,28 +12,37 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO, Literal
 
-from jsrda.errors import InputError
+
+class Flaw(Exception):
+    """Damage to a file's structure. The bytes before `position` are sound."""
+
+    def __init__(self, cause: str, position: int) -> None:
+        super().__init__(cause, position)
+        self.cause, self.position = cause, position
 
 
 class _Bytes:
     """Random access to a file, in which reading past the end means that it was cut short."""
 
-    def __init__(self, path: Path, file: BinaryIO) -> None:
-        self._path, self._file = path, file
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
         self.size = os.fstat(file.fileno()).st_size
 
     def require(self, end: float) -> None:
         if end > self.size:
-            raise InputError(f"{self._path}: the file is truncated ({self.size:,} bytes of at least {end:,.0f})")
+            raise Flaw(f"the file is truncated ({self.size:,} bytes of at least {end:,.0f})", self.size)
 
     def expect(self, sound: object, position: int) -> None:
         if not sound:
-            raise InputError(f"{self._path}: the file is corrupt or unfinished at byte {position:,}")
+            raise Flaw(f"the file is corrupt or unfinished at byte {position:,}", position)
 
     def read(self, position: int, length: int) -> bytes:
         self.require(position + length)
         self._file.seek(position)
         return self._file.read(length)
+
+    def head(self) -> bytes:
+        return self.read(0, min(1 << 16, self.size))
 
     def number(self, position: int, length: int, order: Literal["big", "little"] = "big") -> int:
         return int.from_bytes(self.read(position, length), order)
@@ -49,15 +58,18 @@ def _avi(data: _Bytes) -> None:
     position = 0
     while position < data.size and b"RIFF".startswith(data.read(position, min(4, data.size - position))):
         length = data.number(position + 4, 4, "little")
-        data.expect(4 < length < 0xFFFFFFFF, position + 4)  # a recorder fills in the length last
-        # Some writers count the 8-byte header in the length.
-        end = data.size if length == data.size else position + 8 + length
-        data.require(end)
+        data.expect(length > 4, data.size)  # a recorder fills in the length last
+        # An AVI written to a pipe states no length, and some writers count the 8-byte header in it.
+        end = data.size if length in (0xFFFFFFFF, data.size) else position + 8 + length
         position += 12
         while position + 8 <= end:
             tag, length = data.read(position, 4), data.number(position + 4, 4, "little")
-            data.expect(_is_tag(tag) and position + 8 + length <= end, position)
-            position += 12 if tag == b"LIST" else 8 + length + length % 2
+            data.expect(_is_tag(tag), position)
+            length = 4 if tag == b"LIST" else length
+            data.expect(position + 8 + length <= end or end == data.size, position)
+            data.require(position + 8 + length)
+            position += 8 + length + length % 2
+        data.require(end)
         position = end + end % 2
 
 
@@ -165,7 +177,7 @@ def _gif(data: _Bytes) -> None:
 
 
 def _flv(data: _Bytes) -> None:
-    if stated := re.search(rb"\x08filesize\x00(.{8})", data.read(0, min(1024, data.size)), re.DOTALL):
+    if stated := re.search(rb"\x08filesize\x00(.{8})", data.head()[:1024], re.DOTALL):
         data.require(struct.unpack(">d", stated[1])[0])
     position = data.number(5, 4) + 4
     while position < data.size:
@@ -176,7 +188,7 @@ def _flv(data: _Bytes) -> None:
 
 
 def _program_stream(data: _Bytes) -> None:
-    position = 0
+    position = max(0, data.head().find(b"\0\0\1\xba"))  # after a recorder's own header, or a cut
     while position < data.size:
         if position + 4 <= data.size and data.number(position, 4) == 0:  # Video CDs pad with 20 zeros
             data.expect(position + 20 >= data.size or data.number(position + 20, 4), position)
@@ -191,33 +203,108 @@ def _program_stream(data: _Bytes) -> None:
     data.require(position)
 
 
+def _marked_packets(data: _Bytes, start: int, end: int, length: int, mark: bytes) -> None:
+    """Packets of one length that all start with the same byte."""
+    for position in range(start, min(end, data.size), 1024 * length):
+        marks = data.read(position, min(1024 * length, min(end, data.size) - position))[::length]
+        rest = marks.lstrip(mark)
+        data.expect(not rest, position + (len(marks) - len(rest)) * length)
+
+
 def _transport_stream(data: _Bytes) -> None:
-    offset = 0 if data.read(0, 189)[::188] == b"GG" else 4  # camcorders put a timestamp before each packet
-    packet = 188 + offset
-    data.require(-(-data.size // packet) * packet)
-    for position in range(0, data.size, 4096 * packet):
-        marks = data.read(position, min(4096 * packet, data.size - position))[offset::packet]
-        data.expect(not marks.strip(b"G"), position)
+    # Camcorders put a timestamp before each packet, and tuners a checksum after it. A cut may start anywhere.
+    for before, length in ((0, 188), (4, 192), (0, 204)):
+        run = min(5, data.size // length - 1)
+        if found := re.search(rb"G(?:.{%d}G){%d}" % (length - 1, run), data.head()[: (run + 1) * length], re.DOTALL):
+            _marked_packets(data, found.start(), data.size, length, b"G")
+            data.require(data.size + (found.start() - before - data.size) % length)
+            return
+    data.expect(False, 0)
 
 
-_CONTAINERS: dict[str, tuple[bytes, Callable[[_Bytes], None]]] = {
-    "avi": (rb"RIFF....AVI", _avi),
-    "mov": (rb"....(ftyp|moov|mdat|wide|free|skip|pnot)", _mp4),
-    "matroska": (rb"\x1a\x45\xdf\xa3", _matroska),
-    "gif": (rb"GIF8[79]a", _gif),
-    "flv": (rb"FLV\x01", _flv),
-    "mpeg": (rb"\x00\x00\x01\xba", _program_stream),
-    "mpegts": (rb"G.{187}G|....G.{191}G", _transport_stream),
+def _asf(data: _Bytes) -> None:
+    header = data.read(0, data.number(16, 8, "little"))
+    properties = header.find(bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365"))
+    length = data.number(properties + 92, 4, "little")
+    data.expect(properties > 0 and length, 0)
+    if not data.number(properties + 88, 4, "little") & 1:  # a broadcast, or a file written to a pipe, has no length
+        start, end = len(header) + 50, len(header) + data.number(len(header) + 16, 8, "little")
+        if data.read(start, 1) == b"\x82":  # the usual field for error correction
+            _marked_packets(data, start, end, length, b"\x82")
+        data.require(end)
+
+
+_MIRRORED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
+
+
+def _ogg(data: _Bytes) -> None:
+    position = 0
+    while position < data.size:
+        count = data.number(position + 26, 1)
+        page = data.read(position, 27 + count + sum(data.read(position + 27, count))).translate(_MIRRORED_BITS)
+        # Ogg's checksum is zlib's with the bits mirrored, and without its inversions.
+        checksum = zlib.crc32(page[:22] + bytes(4) + page[26:], 0xFFFFFFFF) ^ 0xFFFFFFFF
+        data.expect(checksum == int.from_bytes(page[22:26], "big") and any(page[:4]), position)
+        position += len(page)
+
+
+def _mxf(data: _Bytes) -> None:
+    position = max(0, data.head().find(b"\x06\x0e\x2b\x34"))
+    while position < data.size:
+        data.expect(data.read(position, 4) == b"\x06\x0e\x2b\x34", position)
+        length = data.number(position + 16, 1)
+        position += 17 + (length if length < 0x80 else length - 0x80 + data.number(position + 17, length - 0x80))
+    data.require(position)
+
+
+def _y4m(data: _Bytes) -> None:
+    start = data.head().find(b"\n") + 1
+    step = 1 << 20
+    for position in range(start, data.size, step):  # every frame is as long as the first
+        found = data.read(position + 1, min(step + 5, data.size - position - 1)).find(b"FRAME\n")
+        if found >= 0:
+            data.require(data.size + (start - data.size) % (position + 1 + found - start))
+            return
+
+
+_CHECKS: dict[str, Callable[[_Bytes], None]] = {
+    "asf": _asf,
+    "avi": _avi,
+    "flv": _flv,
+    "gif": _gif,
+    "matroska": _matroska,
+    "mov": _mp4,
+    "mpeg": _program_stream,
+    "mpegts": _transport_stream,
+    "mxf": _mxf,
+    "ogg": _ogg,
+    "yuv4mpegpipe": _y4m,
 }
-DEMUXERS = tuple(_CONTAINERS)
+# FFmpeg does not say what it took a file for when it cannot open it, as with an MP4 that has lost its index.
+_SIGNATURES = {
+    "avi": rb"RIFF....AVI",
+    "mov": rb"....(ftyp|moov|mdat|wide|free|skip|pnot)",
+    "matroska": rb"\x1a\x45\xdf\xa3",
+    "gif": rb"GIF8[79]a",
+    "flv": rb"FLV\x01",
+    "mpeg": rb"\x00\x00\x01\xba",
+    "mpegts": rb"G(.{187}G){2}|....G(.{191}G){2}",
+}
 
 
-def check_container(path: Path) -> str:
-    """The name of FFmpeg's demuxer for a file, judged by content. Refuses other and damaged files."""
+def recognise(path: Path) -> str | None:
+    """The name of FFmpeg's demuxer for the commonest containers, judged by content."""
     with path.open("rb") as file:
-        head = file.read(256)
-        for demuxer, (signature, check) in _CONTAINERS.items():
-            if re.match(signature, head, re.DOTALL):
-                check(_Bytes(path, file))
-                return demuxer
-    raise InputError(f"{path}: not a video file of a supported kind (AVI, MP4, MOV, MKV, WebM, GIF, FLV, MPEG)")
+        head = file.read(512)
+    return next((demuxer for demuxer, signature in _SIGNATURES.items() if re.match(signature, head, re.DOTALL)), None)
+
+
+def find_flaw(path: Path, demuxer: str) -> Flaw | None:
+    """The first break in the structure of a file that this demuxer reads."""
+    with path.open("rb") as file:
+        try:
+            if demuxer in _CHECKS:
+                _CHECKS[demuxer](_Bytes(file))
+        except Flaw as flaw:
+            return Flaw(flaw.cause, flaw.position)  # without the traceback, which would keep its callers alive
+    return None

@@ -12,11 +12,14 @@ DECODER_OPTIONS = {"err_detect": "crccheck+explode", "max_pixels": str(2 * MAX_P
 
 
 class Converter:
-    """Converts frames to arrays of the first frame's size, depth and orientation, with one reused scaler."""
+    """Converts frames to arrays of the first frame's size, depth and orientation, with one reused scaler.
 
-    def __init__(self, first: av.VideoFrame) -> None:
+    `aspect` is a stored pixel's width over its height. Rows are resampled to make it 1, before any rotation.
+    """
+
+    def __init__(self, first: av.VideoFrame, aspect: float = 1) -> None:
         self._scaler = VideoReformatter()
-        self._width, self._height = first.width, first.height
+        self._width, self._height = max(1, round(first.width * aspect)), first.height
         self._format = _array_format(first.format)
         self._transpose, self._row_step, self._column_step = _orientation(first)
 

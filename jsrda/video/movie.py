@@ -1,88 +1,108 @@
 """Video files."""
 
 from collections.abc import Iterator
+from itertools import chain, islice
+from math import isclose
 from pathlib import Path
 
 import av
-import numpy as np
-from av.container import InputContainer
 
 from jsrda.errors import InputError
-from jsrda.video.containers import DEMUXERS, check_container
-from jsrda.video.decoding import DECODER_OPTIONS, Converter
-from jsrda.video.source import DEFAULT_FPS, check_range, check_size, reading
+from jsrda.video.containers import find_flaw, recognise
+from jsrda.video.decoding import Converter
+from jsrda.video.demuxing import demuxer_of, video_stream
+from jsrda.video.playback import Playback
+from jsrda.video.source import Damaged, TimedFrame, check_range, check_size, reading
+from jsrda.video.timing import Clock, header_rates, is_bare, packet_stamps, usual_rate
+
+_HEAD = 8  # frames that are decoded on opening, to see how the file is timed
+_SQUARE = 0.02  # pixels this near to square are not worth resampling
+_MAX_ASPECT = 4  # no camera's pixels are more oblong; such a header is wrong
 
 
 class Movie:
-    """The main video stream of a file. Frames count as stored, whatever their timestamps."""
+    """The main video stream of a file. Frames count as they decode, whatever their timestamps."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        with reading(path):
-            self._demuxer = check_container(path)
-            container, stream = self._open()
-        self.fps = float(stream.average_rate or stream.guessed_rate or DEFAULT_FPS)
-        # Opening probes the stream, so the first pass reuses this container.
-        self._unread: tuple[InputContainer, av.VideoStream] | None = container, stream
-
-    def count(self) -> int:
-        # Headers and packet counts are wrong for edit lists, dropped frames and field-coded video.
-        return sum(1 for _ in self._decode())
-
-    def pictures(self, start: int, end: int | None) -> Iterator[np.ndarray]:
-        convert, position = None, -1
-        for position, frame in enumerate(self._decode()):
-            if position >= start:
-                with reading(self._path):
-                    convert = convert or Converter(frame)
-                    picture = convert(frame)
-                yield picture
-            if position == end:
-                return
-        check_range(self._path, start, end, position + 1)
-
-    def _open(self) -> tuple[InputContainer, av.VideoStream]:
-        # The prefix keeps a name such as "http:x" a file name. Naming the demuxer rules out playlists and the like.
-        container = av.open(
-            f"file:{self._path.absolute()}",
-            format=self._demuxer,
-            container_options={"protocol_whitelist": "file", "format_whitelist": ",".join(DEMUXERS)},
-            options={"max_pixels": DECODER_OPTIONS["max_pixels"]},
-            metadata_errors="replace",
-        )
-        streams = [s for s in container.streams.video if not s.disposition & av.stream.Disposition.attached_pic]
+    def __init__(self, path: Path, fps: float) -> None:
+        self._path, self._demuxer = path, recognise(path)
+        self._flaw = find_flaw(path, self._demuxer) if self._demuxer else None
         try:
-            if not streams or streams[0].codec_context is None:
-                raise InputError(f"{self._path}: the file holds no video that can be decoded")
-            decoder = streams[0].codec_context
-            check_size(self._path, decoder.width, decoder.height)
+            with reading(path):
+                stream, playback, frames = self._play()
+                head = self._head(stream, playback, frames)
         except InputError:
-            container.close()
+            if self._flaw:  # which says more than FFmpeg does
+                raise InputError(f"{path}: {self._flaw.cause}") from None
             raise
-        decoder.thread_count = 1
-        decoder.options = dict(DECODER_OPTIONS)
-        return container, streams[0]
+        self._clock = Clock.of(stream, head)
+        rate = self._rate(stream, head)
+        self.fps, self.states_rate = rate or fps, rate is not None
+        aspect = float(stream.sample_aspect_ratio or 1)
+        self.anamorphic = abs(aspect - 1) > _SQUARE and 1 / _MAX_ASPECT <= aspect <= _MAX_ASPECT
+        self._aspect = aspect if self.anamorphic else 1
+        # Opening probes the stream, so the first pass goes on from here.
+        self._unread: tuple[Playback, Iterator[av.VideoFrame]] | None = playback, chain(iter(head), frames)
 
-    def _follows_a_gap(self, frame: av.VideoFrame, previous: float | None) -> bool:
-        """MPEG streams have no index, but a steady rate. Film shown as video holds some frames for 1.5 periods."""
-        if self._demuxer not in ("mpeg", "mpegts") or previous is None or frame.pts is None:
-            return False
-        return (frame.time - previous) * self.fps > 1.75
+    def spans(self, start: int, end: int | None) -> Iterator[tuple[float, float]]:
+        # Headers and packet counts are wrong for edit lists, dropped frames and field-coded video.
+        return ((time, duration) for _, time, duration in self._decode(start, end))
 
-    def _decode(self) -> Iterator[av.VideoFrame]:
+    def pictures(self, start: int, end: int | None) -> Iterator[TimedFrame]:
+        convert = None
+        for frame, time, duration in self._decode(start, end):
+            with reading(self._path):
+                convert = convert or Converter(frame, self._aspect)
+                picture = convert(frame)
+            yield TimedFrame(picture, time, duration)
+
+    def _decode(self, start: int, end: int | None) -> Iterator[tuple[av.VideoFrame, float, float]]:
         with reading(self._path):
-            container, stream = self._unread or self._open()
-            self._unread = None
-            with container:
-                position, previous = 0, None
-                for packet in container.demux(stream):
-                    if packet.size == 0 and packet.dts is not None:
-                        continue  # a dropped frame, which the decoder would take for the end of the stream
-                    for frame in packet.decode():
-                        if frame.is_corrupt or self._follows_a_gap(frame, previous):
-                            raise InputError(f"{self._path}: the file is corrupt at frame {position}")
-                        check_size(self._path, frame.width, frame.height)
-                        yield frame
-                        position, previous = position + 1, frame.time
-                    if packet.is_corrupt:
-                        raise InputError(f"{self._path}: the file is corrupt at frame {position}")
+            playback, frames = self._unread or self._play()[1:]
+            self._unread, count = None, 0
+            for frame, time, duration in islice(self._clock.spans(frames, self.fps), None if end is None else end + 1):
+                check_size(self._path, frame.width, frame.height)
+                count += 1
+                if count > start:
+                    yield frame, time, duration
+        if playback.damaged_at is not None and (end is None or playback.damaged_at <= end):
+            cause = self._flaw.cause if self._flaw else "the file is corrupt"
+            raise Damaged(f"{self._path}: {cause}; the damage starts at frame {playback.damaged_at}")
+        check_range(self._path, start, end, count)
+
+    def _play(self) -> tuple[av.VideoStream, Playback, Iterator[av.VideoFrame]]:
+        """A new pass. The file closes once nothing refers to it."""
+        stream = video_stream(self._path, self._demuxer)
+        if self._demuxer is None:
+            self._flaw = self._flaw or find_flaw(self._path, demuxer_of(stream))
+        playback = Playback(self._flaw)
+        return stream, playback, playback.frames(stream)
+
+    def _head(self, stream: av.VideoStream, playback: Playback, frames: Iterator[av.VideoFrame]) -> list[av.VideoFrame]:
+        width, height = stream.codec_context.width, stream.codec_context.height
+        if width:  # a stream that was cut may not tell its size until a key frame
+            check_size(self._path, width, height)
+        head = list(islice(frames, _HEAD))
+        if not head:
+            check_size(self._path, width, height)
+            cause = "it holds no frames" if playback.damaged_at is None else "the file is corrupt: no frame decodes"
+            raise InputError(f"{self._path}: {cause}")
+        if len(head) < 3 and is_bare(stream) and not header_rates(stream):  # a second picture may be a thumbnail
+            raise InputError(f"{self._path}: not a video file, but a single picture")
+        return head
+
+    def _rate(self, stream: av.VideoStream, head: list[av.VideoFrame]) -> float | None:
+        """The header's rate where the timestamps bear it out, else theirs."""
+        stated = header_rates(stream)
+        at_start = usual_rate(stamp for _, stamp in self._clock.stamps(head))
+        if not self._clock.stamped or len(head) == 1:
+            return stated[0] if stated else None
+        if at_start and len(set(stated)) == 1 and isclose(at_start, stated[0], rel_tol=0.02):
+            return stated[0]
+        with reading(self._path):
+            measured = usual_rate(packet_stamps(video_stream(self._path, self._demuxer))) or at_start
+        if measured is None:
+            return stated[0] if stated else None
+        if at_start and head[0].interlaced_frame and isclose(measured, 2 * at_start, rel_tol=0.02):
+            measured /= 2  # each field has a packet
+        nearest = min(stated, key=lambda rate: abs(rate - measured), default=0)
+        return nearest if isclose(nearest, measured, rel_tol=0.01) else round(measured, 3)

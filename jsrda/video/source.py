@@ -4,7 +4,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import av
 import cv2
@@ -17,16 +17,28 @@ MAX_SIDE = 8192
 MAX_PIXELS = 8192 * 4608  # 8K video
 
 
+class Damaged(InputError):
+    """Part of the footage is lost. It is raised after every frame that does decode has been yielded."""
+
+
+class TimedFrame(NamedTuple):
+    pixels: np.ndarray
+    time: float  # seconds from the first frame of the file
+    duration: float  # seconds until the next frame, or for the last one until the footage ends
+
+
 class Source(Protocol):
-    """Footage as stored."""
+    """Footage as stored. A range runs from `start` to `end` inclusive."""
 
     fps: float
+    states_rate: bool
+    anamorphic: bool
 
-    def count(self) -> int:
-        """The number of frames."""
+    def spans(self, start: int, end: int | None) -> Iterator[tuple[float, float]]:
+        """The time and duration of each frame."""
 
-    def pictures(self, start: int, end: int | None) -> Iterator[np.ndarray]:
-        """Upright pictures of one size, (H, W) or BGR (H, W, 3), from `start` to `end` inclusive."""
+    def pictures(self, start: int, end: int | None) -> Iterator[TimedFrame]:
+        """Upright pictures of one size, (H, W) or BGR (H, W, 3)."""
 
 
 def check_size(path: Path, width: int, height: int) -> None:
@@ -60,8 +72,8 @@ def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except av.FFmpegError as error:
-        raise InputError(f"{path}: the file is corrupt or cannot be decoded ({error.strerror})") from None
+        raise Damaged(f"{path}: the file is corrupt or cannot be decoded ({error.strerror})") from None
     except cv2.error as error:
-        raise InputError(f"{path}: the file is corrupt or cannot be decoded ({error.err})") from None
+        raise Damaged(f"{path}: the file is corrupt or cannot be decoded ({error.err})") from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None

@@ -1,6 +1,7 @@
 """Footage kept as pictures: frame folders, .npy stacks and multi-page TIFF files."""
 
 from collections.abc import Iterator
+from math import prod
 from pathlib import Path
 
 import av
@@ -10,111 +11,157 @@ import numpy as np
 from jsrda.errors import InputError
 from jsrda.filenames import TIFF_SUFFIXES, TiffPage, frame_files, tiff_pages
 from jsrda.video.decoding import DECODER_OPTIONS, Converter
-from jsrda.video.source import DEFAULT_FPS, check_file, check_range, check_size, reading
+from jsrda.video.source import Damaged, TimedFrame, check_file, check_range, check_size, reading
 
 _DECODERS = {b"\xff\xd8": "mjpeg", b"\x89P": "png", b"BM": "bmp", b"P2": "pgm", b"P5": "pgm", b"P6": "ppm"}
 
 
 class _Stills:
-    """Pictures that can be read in any order."""
+    """Pictures that can be read in any order. `truncation` says why more than `count` of them cannot be."""
 
-    fps = DEFAULT_FPS
+    states_rate = anamorphic = False
 
-    def __init__(self, path: Path, count: int) -> None:
-        self._path, self._count = path, count
+    def __init__(self, path: Path, fps: float, count: int, truncation: str | None = None) -> None:
+        self._path, self.fps, self._count, self._truncation = path, float(fps), count, truncation
 
-    def count(self) -> int:
-        return self._count
+    def spans(self, start: int, end: int | None) -> Iterator[tuple[float, float]]:
+        yield from map(self._span, self._positions(start, end))
+        self._check_end(end)
 
-    def pictures(self, start: int, end: int | None) -> Iterator[np.ndarray]:
-        check_range(self._path, start, end, self._count)
-        expected = None
-        for position, picture in enumerate(self._read(start, self._count if end is None else end + 1), start):
+    def pictures(self, start: int, end: int | None) -> Iterator[TimedFrame]:
+        expected = damage = None
+        for position in self._positions(start, end):
+            try:
+                picture = self._read(position)
+            except Damaged as error:
+                damage = damage or str(error)
+                continue
             kind = f"{picture.shape[1]}×{picture.shape[0]} {picture.dtype.name}"
             expected = expected or kind
             if kind != expected:
                 raise InputError(f"{self._path}: {self._name(position)} is {kind}, but earlier frames are {expected}")
-            yield picture
+            yield TimedFrame(picture, *self._span(position))
+        if damage:
+            raise Damaged(damage)
+        self._check_end(end)
+
+    def _positions(self, start: int, end: int | None) -> range:
+        if not self._truncation:
+            check_range(self._path, start, end, self._count)
+        return range(start, self._count if end is None else min(end + 1, self._count))
+
+    def _check_end(self, end: int | None) -> None:
+        if self._truncation and (end is None or end >= self._count):
+            raise Damaged(f"{self._truncation}; the damage starts at frame {self._count}")
+
+    def _span(self, position: int) -> tuple[float, float]:
+        return position / self.fps, 1 / self.fps
 
     def _name(self, position: int) -> str:
         return f"frame {position}"
 
-    def _read(self, start: int, stop: int) -> Iterator[np.ndarray]:
+    def _read(self, position: int) -> np.ndarray:
         raise NotImplementedError
 
 
 class FrameFolder(_Stills):
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, fps: float) -> None:
         self._files = frame_files(path)
-        super().__init__(path, len(self._files))
+        super().__init__(path, fps, len(self._files))
 
     def _name(self, position: int) -> str:
         return self._files[position].name
 
-    def _read(self, start: int, stop: int) -> Iterator[np.ndarray]:
-        return map(_read_frame, self._files[start:stop])
+    def _read(self, position: int) -> np.ndarray:
+        return _read_frame(self._files[position])
 
 
 class ArrayStack(_Stills):
     """A .npy file of shape (frames, H, W) or (frames, H, W, channels)."""
 
-    def __init__(self, path: Path) -> None:
-        shape = _map_array(path).shape
-        if len(shape) not in (3, 4) or shape[2] <= 4:
-            raise InputError(f"{path}: expected an array of shape (frames, height, width), not {shape}")
-        check_size(path, shape[2], shape[1])
-        super().__init__(path, shape[0])
+    def __init__(self, path: Path, fps: float) -> None:
+        array, truncation = _map_array(path)
+        if array.ndim not in (3, 4) or array.shape[2] <= 4:
+            raise InputError(f"{path}: expected an array of shape (frames, height, width), not {array.shape}")
+        check_size(path, array.shape[2], array.shape[1])
+        super().__init__(path, fps, len(array), truncation)
 
-    def _read(self, start: int, stop: int) -> Iterator[np.ndarray]:
+    def _read(self, position: int) -> np.ndarray:
         # Mapping the file anew for each frame lets go of the pages already read.
-        return (_from_array(self._path, _map_array(self._path)[position]) for position in range(start, stop))
+        return _from_array(self._path, _map_array(self._path)[0][position])
 
 
 class TiffStack(_Stills):
-    def __init__(self, path: Path) -> None:
-        pages = list(tiff_pages(path))
+    def __init__(self, path: Path, fps: float) -> None:
+        pages, truncation = _list_pages(path)
         for position, page in enumerate(pages):
             _check_page(path, page)
             if page != pages[0]:
                 raise InputError(f"{path}: page {position} is {page.width}×{page.height}, unlike the first")
-        super().__init__(path, len(pages))
+        super().__init__(path, fps, len(pages), truncation)
+        self._batch: dict[int, np.ndarray] = {}
+        self._batch_size = 1
 
-    def _read(self, start: int, stop: int) -> Iterator[np.ndarray]:
-        # Each call walks the pages from the first, so read as many at once as fit in 64 MB.
-        batch = 1
-        while start < stop:
-            pages = _read_tiff(self._path, start, min(start + batch, stop))
-            yield from pages
-            start, batch = start + len(pages), max(1, (64 << 20) // pages[0].nbytes)
+    def _read(self, position: int) -> np.ndarray:
+        # Each call to OpenCV walks the pages from the first, so read as many at once as fit in 64 MB.
+        if position not in self._batch:
+            pages = _read_tiff(self._path, position, min(position + self._batch_size, self._count))
+            self._batch, self._batch_size = dict(enumerate(pages, position)), max(1, (64 << 20) // pages[0].nbytes)
+        return self._batch.pop(position)
 
 
 def _read_frame(path: Path) -> np.ndarray:
     with reading(path):
+        if path.is_file() and path.stat().st_size == 0:
+            raise Damaged(f"{path}: the file is empty")
         check_file(path)
         if path.suffix.lower() == ".npy":
-            return _from_array(path, _map_array(path))
+            array, truncation = _map_array(path)
+            if truncation:
+                raise Damaged(truncation)
+            return _from_array(path, array)
         if path.suffix.lower() in TIFF_SUFFIXES:
-            _check_page(path, next(tiff_pages(path), TiffPage(0, 0, False)))
+            _check_page(path, _list_pages(path)[0][0])
             return _read_tiff(path, 0, 1)[0]
-        data = path.read_bytes()
-        codec = _DECODERS.get(data[:2])
-        if codec is None:
-            raise InputError(f"{path}: not a JPEG, PNG, BMP, PGM or PPM image")
-        unfinished_jpeg = codec == "mjpeg" and b"\xff\xd9" not in data[data.rfind(b"\xff\xda") :]
-        if unfinished_jpeg or (codec == "png" and b"IEND" not in data):
-            raise InputError(f"{path}: the file is truncated")
-        decoder = av.CodecContext.create(codec, "r")
-        assert isinstance(decoder, av.VideoCodecContext)
-        decoder.thread_count, decoder.options = 1, dict(DECODER_OPTIONS)
+        return _decode_image(path)
+
+
+def _decode_image(path: Path) -> np.ndarray:
+    data = path.read_bytes()
+    codec = _DECODERS.get(data[:2])
+    if codec is None:
+        raise Damaged(f"{path}: not a JPEG, PNG, BMP, PGM or PPM image")
+    unfinished_jpeg = codec == "mjpeg" and b"\xff\xd9" not in data[data.rfind(b"\xff\xda") :]
+    if unfinished_jpeg or (codec == "png" and b"IEND" not in data):
+        raise Damaged(f"{path}: the file is truncated")
+    decoder = av.CodecContext.create(codec, "r")
+    assert isinstance(decoder, av.VideoCodecContext)
+    decoder.thread_count, decoder.options = 1, dict(DECODER_OPTIONS)
+    try:
+        frames = decoder.decode(av.Packet(data)) or decoder.decode(None)
+    except av.FFmpegError:
         try:
-            frames = decoder.decode(av.Packet(data)) or decoder.decode(None)
-        except av.FFmpegError:
             check_size(path, decoder.width, decoder.height)
-            raise
-        if not frames or frames[0].is_corrupt:
-            raise InputError(f"{path}: the file is corrupt")
-        check_size(path, frames[0].width, frames[0].height)
-        return Converter(frames[0])(frames[0])
+        except InputError as error:  # which cannot tell a huge frame from a broken header
+            raise Damaged(str(error)) from None
+        raise
+    if not frames or frames[0].is_corrupt:
+        raise Damaged(f"{path}: the file is corrupt")
+    check_size(path, frames[0].width, frames[0].height)
+    return Converter(frames[0])(frames[0])
+
+
+def _list_pages(path: Path) -> tuple[list[TiffPage], str | None]:
+    """The pages of a TIFF file, at least one, and the damage at which their chain breaks."""
+    pages: list[TiffPage] = []
+    damage = None
+    try:
+        pages.extend(tiff_pages(path))
+    except InputError as error:
+        damage = str(error)
+    if not pages:
+        raise Damaged(damage or f"{path}: it holds no frames")
+    return pages, damage
 
 
 def _check_page(path: Path, page: TiffPage) -> None:
@@ -124,27 +171,36 @@ def _check_page(path: Path, page: TiffPage) -> None:
 
 
 def _read_tiff(path: Path, start: int, stop: int) -> list[np.ndarray]:
-    """Pages of a TIFF file, through OpenCV because FFmpeg reads neither later pages nor every sample type."""
+    """Pages of a TIFF file, up to any damage. FFmpeg reads neither later pages nor every sample type."""
     level = cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     try:
         with reading(path):
             _, pages = cv2.imdecodemulti(np.memmap(path, mode="r"), cv2.IMREAD_UNCHANGED, range=(start, stop))
     finally:
         cv2.utils.logging.setLogLevel(level)
-    if len(pages) < stop - start:
-        raise InputError(f"{path}: page {start + len(pages)} is truncated, corrupt or of an unsupported kind")
+    if not pages:
+        raise Damaged(f"{path}: page {start} is truncated, corrupt or of an unsupported kind")
     return [page if page.ndim == 2 else page[..., :3] if page.shape[2] > 2 else page[..., 0] for page in pages]
 
 
-def _map_array(path: Path) -> np.ndarray:
-    with reading(path):
+def _map_array(path: Path) -> tuple[np.ndarray, str | None]:
+    """The array in a .npy file, as far along its first axis as it is whole, and the damage if that is not all."""
+    with reading(path), path.open("rb") as file:
         try:
-            array = np.lib.format.open_memmap(path, mode="r")
+            old = np.lib.format.read_magic(file) == (1, 0)
+            read_header = np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0
+            shape, by_columns, dtype = read_header(file)
         except ValueError as error:
-            raise InputError(f"{path}: the file is truncated or not an array of numbers ({error})") from None
-    if array.dtype.kind not in "buif":
-        raise InputError(f"{path}: expected real numbers, not {array.dtype}")
-    return array
+            raise Damaged(f"{path}: the file is truncated or not an array of numbers ({error})") from None
+        if dtype.kind not in "buif":
+            raise InputError(f"{path}: expected real numbers, not {dtype}")
+        stored, truncation = (path.stat().st_size - file.tell()) // dtype.itemsize, None
+        if stored < prod(shape):
+            truncation = f"{path}: the file is truncated"
+            if by_columns or stored < prod(shape[1:]):
+                raise Damaged(truncation)
+            shape = (stored // prod(shape[1:]), *shape[1:])
+        return np.memmap(file, dtype, "r", file.tell(), shape, "F" if by_columns else "C"), truncation
 
 
 def _from_array(path: Path, array: np.ndarray) -> np.ndarray:

@@ -69,11 +69,6 @@ def test_scrambled_video_is_refused_or_keeps_its_length(tmp_path, kind):
         assert count == 48, (position, len(whole))
 
 
-def test_container_that_cannot_be_checked_is_refused(tmp_path):
-    with pytest.raises(InputError, match="supported kind"):
-        read(encode(tmp_path / "a.wmv", scene(), "wmv2"))
-
-
 @pytest.mark.parametrize("table", [b"stco", b"stsz", b"stts"])
 def test_damaged_mp4_index(tmp_path, table):
     path = encode_kind(tmp_path, "mp4", scene(48))
