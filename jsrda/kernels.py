@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from numba import njit
+from numba.core.registry import cpu_target
 
 
 def cached_kernel(**options: Any) -> Callable[[Any], Any]:
@@ -14,6 +15,9 @@ def cached_kernel(**options: Any) -> Callable[[Any], Any]:
 
     numba notices changes to a kernel's own file only, but a kernel also compiles in helpers and constants from its
     neighbours. It names its cache files after the function, so that name carries a digest of the whole folder.
+
+    The digest covers the processor too. numba's index tells processors apart, but it numbers their code files
+    without a lock, so two machines that compile at once into a shared folder can each be given the other's.
     """
 
     def compile_lazily(function: Any) -> Any:
@@ -25,4 +29,6 @@ def cached_kernel(**options: Any) -> Callable[[Any], Any]:
 
 @cache
 def _digest(folder: Path) -> str:
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))).hexdigest()[:8]
+    processor = repr(cpu_target.target_context.codegen().magic_tuple())  # system, model and instruction sets
+    sources = b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))
+    return hashlib.sha256(processor.encode() + sources).hexdigest()[:8]

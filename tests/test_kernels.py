@@ -35,3 +35,15 @@ def test_kernels_are_cached_when_the_installation_cannot_be_written(tmp_path):
     (tmp_path / "__pycache__").touch()  # unlike permissions, a file in the way stops root too
     home = {"XDG_CACHE_HOME": str(tmp_path / "home"), "HOME": str(tmp_path / "home")}
     assert [run(tmp_path, **home), run(tmp_path, **home)] == [["2", "0"], ["2", "1"]]
+
+
+def test_processors_that_compile_at_once_keep_their_own_code(tmp_path):
+    (tmp_path / "kernel.py").write_text(KERNEL)
+    (tmp_path / "neighbour.py").write_text("from numba import config\nFACTOR = 3 if config.CPU_NAME else 2")
+    host, other = tmp_path / "host", tmp_path / "other"
+    assert run(tmp_path, NUMBA_CACHE_DIR=str(host)) == ["2", "0"]
+    assert run(tmp_path, NUMBA_CACHE_DIR=str(other), NUMBA_CPU_NAME="generic") == ["3", "0"]
+    # Both found the folder empty. The host was the last to write its index, and the other to write its code.
+    for code in other.rglob("*.nbc"):
+        code.replace(host / code.relative_to(other))
+    assert run(tmp_path, NUMBA_CACHE_DIR=str(host)) == ["2", "1"]
