@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jsrda.methods.algebra import squared_lengths, unit_rows
+from jsrda.methods.algebra import reciprocal, squared_lengths, unit_rows
 from jsrda.methods.inputs import check_features
 
 TOLERANCE = {4: 1e-5, 8: 1e-10}  # by the size of a float: what OMP takes for rounding
@@ -11,19 +11,27 @@ STALLED = 1e-4  # K-SVD stops when a round lowers the squared residual by less t
 
 
 def omp(signals: np.ndarray, atoms: np.ndarray, sparsity: int) -> np.ndarray:
-    """Codes (signals, atoms) with codes @ atoms ≈ signals, for atoms of length 1 or 0.
+    """Codes (signals, atoms) with codes @ atoms ≈ signals. An atom's length has no bearing on its choice.
 
     A code has fewer than `sparsity` entries where it fits exactly or has used up the rank of the atoms.
     The work is in float32 if both arrays are, else in float64.
     """
     signals, atoms = check_features(signals), check_features(atoms)
     dtype = np.result_type(signals, atoms)
-    signals, atoms = np.asarray(signals, dtype), np.asarray(atoms, dtype)
-    return omp_from_products(atoms @ atoms.T, signals @ atoms.T, min(sparsity, atoms.shape[1]))
+    scales = _scales_to_unit(atoms)[:, None]
+    signals, atoms = np.asarray(signals, dtype), np.asarray(atoms * scales, dtype)
+    codes = omp_from_products(atoms @ atoms.T, signals @ atoms.T, min(sparsity, atoms.shape[1]))
+    return np.asarray(codes * scales.T, dtype)
+
+
+def _scales_to_unit(atoms: np.ndarray) -> np.ndarray:
+    """1/length, or 0 for a zero atom. Exactly 1 where only rounding is amiss, so that unit atoms keep their bits."""
+    scales = reciprocal(np.sqrt(squared_lengths(np.asarray(atoms, float))))
+    return np.where(np.abs(scales - 1) < 1e-6, 1, scales)
 
 
 def omp_from_products(gram: np.ndarray, correlations: np.ndarray, sparsity: int) -> np.ndarray:
-    """`omp` in the precision of `gram`, given atoms @ atoms.T and signals @ atoms.T."""
+    """`omp` in the precision of `gram`, given atoms @ atoms.T and signals @ atoms.T for atoms of length 1 or 0."""
     from jsrda.methods.pursuit_kernel import pursue
 
     gram, correlations = (np.require(array, gram.dtype, ["C", "W"]) for array in (gram, correlations))
@@ -36,7 +44,7 @@ def omp_from_products(gram: np.ndarray, correlations: np.ndarray, sparsity: int)
 
 def ksvd(signals: np.ndarray, start: np.ndarray, sparsity: int, rounds: int) -> np.ndarray:
     """Unit atoms, improved from `start`, that lower ‖signals − codes @ atoms‖² with `sparsity` atoms per code."""
-    best, least = start, np.inf
+    best, least = np.asarray(start * _scales_to_unit(start)[:, None], np.result_type(start, np.float32)), np.inf
     exact = 1e-12 * squared_lengths(signals).sum()
     for _ in range(rounds):
         atoms = best.copy()
