@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -67,14 +67,22 @@ class Writer:
 
 
 class Reader:
-    def __init__(self, path: Path) -> None:
-        with _as_damage():
-            # Files never change once they appear, and network file systems often refuse locks.
-            self._file = h5py.File(path, "r", locking=False, rdcc_nbytes=0)
+    """Reads a user's file as a stream: HDF5 refuses a path that the process has open with other options.
+
+    Cache entries go by path all the same: a Dask worker that exits while one of its threads holds a stream crashes.
+    """
+
+    def __init__(self, path: Path, in_cache: bool = False) -> None:
+        with ExitStack() as opened:
+            with _as_damage():
+                source = path if in_cache else opened.enter_context(path.open("rb"))
+                # Files never change once they appear, and network file systems often refuse locks.
+                self._file = opened.enter_context(h5py.File(source, "r", locking=False, rdcc_nbytes=0))
+            self._opened = opened.pop_all()
 
     def close(self) -> None:
         with uninterrupted():
-            self._file.close()
+            self._opened.close()
             del self._file
 
     def format(self) -> tuple[str, int]:
@@ -110,6 +118,8 @@ def _as_damage() -> Iterator[None]:
     try:
         with uninterrupted():
             yield
+    except PermissionError as error:
+        raise Unreadable(error.strerror) from error
     except (OSError, KeyError, ValueError, TypeError, RuntimeError) as error:
         raise Unreadable("the file is damaged, or is not one that jsrda wrote") from error
 
@@ -130,7 +140,7 @@ def writing(path: Path, kind: str) -> Iterator[Writer]:
 
 @contextmanager
 def reading(path: Path, kind: str) -> Iterator[Reader]:
-    with closing(Reader(path)) as reader:
+    with closing(Reader(path, in_cache=kind != "model")) as reader:
         found, version = reader.format()
         if found != f"jsrda {kind}":
             raise Unreadable(f"this is a '{found}' file, not a jsrda {kind} file")
