@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from jsrda.encoding import ENCODERS, Encoder
+from jsrda.encoding.fisher import POSITIONS
 from jsrda.errors import InputError
 from jsrda.experiment.overrides import merged, method_entries
 from jsrda.experiment.yaml_text import tidy_key
@@ -87,7 +88,7 @@ def _recipe(entry: dict[str, Any], document: dict[str, Any], seed: int) -> Recip
         if key not in ENCODERS:
             raise InputError(unknown("encoder", key, ENCODERS))
         inherited = {"seed": seed, "descriptors": choice.descriptors}
-        encoders.append(_build(ENCODERS[key], inherited, encoding.get(key), f"{where}.{key}"))
+        encoders.append(_in_standard_order(_build(ENCODERS[key], inherited, encoding.get(key), f"{where}.{key}")))
     return Recipe(str(entry.get("label") or name), name, method, tuple(encoders))
 
 
@@ -95,6 +96,15 @@ def _build(kind: type, inherited: dict[str, Any], given: Any, where: str) -> Any
     section = settings_model(kind)
     inherited = {key: value for key, value in inherited.items() if key in section.model_fields}
     return kind(**dict(validated(section, merged(inherited, given or {}), where)))
+
+
+def _in_standard_order(encoder: Encoder) -> Encoder:
+    """Order and repeats in these lists change no vector, so they must change no cache key."""
+    settings = encoder.get_params()
+    for key, names in (("descriptors", DESCRIPTORS), ("position", POSITIONS)):
+        if key in settings:
+            encoder.set_params(**{key: tuple(name for name in names if name in settings[key])})
+    return encoder
 
 
 def _spelled_out(label: str, entry: dict[str, Any]) -> str:

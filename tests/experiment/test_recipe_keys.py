@@ -1,0 +1,25 @@
+import pytest
+
+from jsrda.encoding import LLC, Fisher
+from jsrda.experiment.cache import digest
+from jsrda.experiment.recipes import resolve_recipes
+
+
+def key(**document):
+    (recipe,) = resolve_recipes({"methods": ["source-only"], **document}, seed=0)
+    return digest(*recipe.encoders)
+
+
+@pytest.mark.parametrize(
+    ("document", "encoder"),
+    [
+        ({}, LLC()),
+        ({"descriptors": ["mbhy", "mbhx", "hof", "hog", "shape"]}, LLC()),
+        ({"descriptors": ["hof", "hog", "HOF"]}, LLC(descriptors=("hog", "hof"))),
+        ({"llc": {"descriptors": ["hof", "hog"]}}, LLC(descriptors=("hog", "hof"))),
+        ({"encoder": "fisher"}, Fisher()),
+        ({"encoder": "fisher", "fisher": {"position": ["time", "height", "time"]}}, Fisher()),
+    ],
+)
+def test_order_and_repeats_change_no_cache_key(document, encoder):
+    assert key(**document) == digest(encoder)
