@@ -25,6 +25,7 @@ class Clip:
     row: int | None = None  # row of Dataset.features
     start_seconds: float | None = None  # from the file's first frame, the end excluded; never set beside start or end
     end_seconds: float | None = None
+    group: str | None = None  # the video that it was cut from, where its name tells
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,15 @@ from pathlib import Path
 
 from jsrda.datasets.clips import Clip
 from jsrda.datasets.listing import ONE_VIEW, Listing, merge_letter_case, spelled_as, tidy, without_suffix
+from jsrda.datasets.origins import identify_actors, identify_groups
 from jsrda.datasets.patterns import PathPattern
 from jsrda.datasets.published import PUBLISHED
 from jsrda.datasets.takes import identify_takes
-from jsrda.filenames import VIDEO_SUFFIXES, find_clips, is_junk
+from jsrda.filenames import find_clips, is_junk
 
 FOLDER_PER_CLASS = "{label}/**/{take}"
 SPLIT_NAME = re.compile(r"(train(ing)?|test(ing)?|val(id|idation)?|dev|eval)([ _-]?(set|data))?", re.IGNORECASE)
-OTHER_VIDEOS = {".asf", ".csq", ".dav", ".h264", ".h265", ".hevc", ".mjpeg", ".mxf", ".ogv", ".seq", ".ts", ".vob"}
+OTHER_VIDEOS = {".csq", ".seq"}  # FLIR's, which FFmpeg does not decode
 
 
 def read_folders(root: Path, pattern: str = FOLDER_PER_CLASS) -> Listing:
@@ -30,6 +31,8 @@ def read_folders(root: Path, pattern: str = FOLDER_PER_CLASS) -> Listing:
     # Under {label}/{take}/{view} the folders themselves say that takes are counted within a label.
     nested = "take" in rule.fields and "view" in rule.fields[rule.fields.index("take") :]
     identify_takes(listing, root, within=rule.fields[: rule.fields.index("take")] if nested else ())
+    identify_actors(listing)
+    identify_groups(listing)
     return listing
 
 
@@ -66,7 +69,7 @@ def _other_videos(root: Path) -> Iterator[str]:
     for folder, below, names in os.walk(root):
         below[:] = [name for name in below if not is_junk(name)]
         for name in names:
-            if name[name.rfind(".") :].lower() in OTHER_VIDEOS - VIDEO_SUFFIXES and not is_junk(name):
+            if name[name.rfind(".") :].lower() in OTHER_VIDEOS and not is_junk(name):
                 yield Path(folder, name).relative_to(root).as_posix()
 
 

@@ -12,6 +12,7 @@ from jsrda.datasets.load import LAYOUTS, files_in
 from jsrda.datasets.published import PUBLISHED
 from jsrda.datasets.settings import DatasetSettings, Layout
 from jsrda.datasets.spreadsheet import Spreadsheet
+from jsrda.datasets.stray_features import refuse_feature_tree
 from jsrda.errors import InputError
 from jsrda.filenames import find_clips
 
@@ -53,6 +54,7 @@ def guess_settings(folder: Path) -> DatasetSettings:
         return DatasetSettings(root=folder, **_describe_tree(rows))
     if features := files_in(folder, LAYOUTS["features"].suffixes):
         return DatasetSettings(layout="features", root=_only(features))
+    refuse_feature_tree(folder)
     if tables:
         Spreadsheet(tables[0], manifest.REQUIRED, manifest.OPTIONAL)  # says why it is no manifest
     found = "the clips are not in a folder per class" if paths else "no clips, manifest or features file found"
@@ -113,10 +115,12 @@ def _camera_rig(rows: Rows) -> str | None:
     if view is None and actor is None:
         return None
     parts = {view: "{view}", actor: "{actor}"}
-    label, *rest = (level for level in levels if level not in parts)
+    free = [level for level in levels if level not in parts]
+    # A folder that has one name everywhere, such as `jpeg`, is not the class.
+    label = next((level for level in free if level < depth - 1 and len({row[level] for row in rows}) > 1), free[0])
     parts[label] = "{label}"
-    if rest:
-        parts[rest[-1]] = "{take}"
+    if label != free[-1]:
+        parts[free[-1]] = "{take}"
     return "/".join(parts.get(level, "*") for level in levels)
 
 

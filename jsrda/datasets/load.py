@@ -17,6 +17,7 @@ from jsrda.datasets.numa import read_numa
 from jsrda.datasets.published import PUBLISHED
 from jsrda.datasets.selection import select
 from jsrda.datasets.settings import DatasetSettings
+from jsrda.datasets.stray_features import refuse_feature_arrays, refuse_feature_tree
 from jsrda.datasets.takes import check_takes
 from jsrda.datasets.wvu import read_wvu
 from jsrda.errors import InputError
@@ -54,6 +55,10 @@ def load_dataset(settings: DatasetSettings) -> Dataset:
         source = _locate(root, settings)
         uses_pattern = reader.has_pattern and settings.pattern
         listing = reader.read(source, settings.pattern) if uses_pattern else reader.read(source)
+        if not listing.clips:
+            refuse_feature_tree(source)
+        elif settings.footage in (None, "features"):
+            refuse_feature_arrays(clip.path for clip in listing.clips)
     except OSError as error:
         raise InputError(f"{error.filename or root}: {error.strerror}") from None
     if not listing.clips:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from jsrda.datasets.clips import Clip
 from jsrda.datasets.listing import NO_VALUE, ONE_VIEW, Listing, merge_letter_case, tidy
+from jsrda.datasets.origins import identify_groups
 from jsrda.datasets.ranges import Range, RangeColumns
 from jsrda.datasets.spreadsheet import Spreadsheet
 from jsrda.datasets.takes import identify_takes
@@ -48,6 +49,7 @@ def read_manifest(path: Path) -> Listing:
         listing.note(f"Clips without a view, which form the view '{ONE_VIEW}'", viewless)
     merge_letter_case(listing)
     identify_takes(listing, path)
+    identify_groups(listing)
     return listing
 
 

@@ -1,7 +1,9 @@
 """The part of its video that a manifest's row names, in frames or in seconds."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from difflib import get_close_matches
 from typing import NamedTuple, TypeVar
 
@@ -26,11 +28,13 @@ _POSITION_NAME = re.compile(
 )
 _LENGTH_NAME = re.compile(r"dur(?:ation|\b)|len(?:gth|\b)|frames|\b(?:ms|msec|s|secs?|(?:milli)?seconds|minutes)\b")
 _SPAN_NAME = re.compile(r"range|segment|interval|span|window|period|excerpt|trim|times|frames|seconds")
-_NUMBER = r"[+-]?(?!\d{10})[.,]?\d[\d:;.,' ]*(?:[a-z]{1,12}[\d. ]*){0,3}"  # ten digits count seconds since 1970
+_NUMBER = r"[+-]?(?!\d{10})[.,]?\d[\d:;.,' ]*(?:[a-z]{1,12}[+-]?[\d. ]*){0,3}"  # ten digits count seconds since 1970
 _POSITION = re.compile(_NUMBER, re.IGNORECASE)
 _SPAN = re.compile(r"[\[( ]*[\d:.]+ ?[a-z]{0,3} ?(?:[-\u2013\u2014~,;: ]|to) ?[\d:.]+ ?[a-z]{0,3}[\]) ]*")
 _CLOCK = re.compile(r"(?:(\d{1,4}):(?=[0-5]?\d:))?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)")
-_SECONDS = re.compile(r"\+?(\d{1,9}(?:[.,]\d*)?|[.,]\d+)(?:s|secs?|seconds?)?")
+_SECONDS = re.compile(r"\+?((?:\d{1,9}(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d\d?)?)(?:s|secs?|seconds?)?")
+_THOUSANDS = re.compile(r"\d{1,3}([.,])\d{3}(?!\1)[.,]\d+")  # 1,200.75 or 1.200,75
+_SCIENTIFIC = re.compile(r"\d(?:\.\d{1,30})?e\+?0?\d", re.IGNORECASE)
 
 Number = TypeVar("Number", int, float)
 
@@ -57,7 +61,7 @@ class RangeColumns:
     """Reads ranges from the columns that have no other meaning. With `decimal_comma`, 1,500 is one and a half."""
 
     def __init__(self, columns: Sequence[str], decimal_comma: bool) -> None:
-        self._decimal_comma = decimal_comma
+        self._columns, self._decimal_comma = columns, decimal_comma
         self._meanings = {column: meaning for column in columns if (meaning := _meaning(column))}
         self.ignored = [column for column in columns if column not in self._meanings]
         for column in self._meanings:
@@ -74,6 +78,7 @@ class RangeColumns:
 
     def read(self, cells: Mapping[str, str]) -> Range:
         """The range in a row's cells that are not empty. Frames win, where a row has seconds too."""
+        cells = {column: unicodedata.normalize("NFKC", cells[column]) for column in self._columns if column in cells}
         given: dict[str, list[str]] = {}
         for column, meaning in self._meanings.items():
             if column in cells:
@@ -101,6 +106,8 @@ class RangeColumns:
             return
         # A length with nothing to count from describes the file. Nor is a name or a date a place in a video.
         suspects = {*self._positions, *(self._lengths if edges_read else ())}
+        clocks = [c for c in self.ignored if c not in self._lengths and _CLOCK.fullmatch(cells.get(c, ""))]
+        suspects.update(clocks if len(clocks) > 1 else ())  # two of them are a range in any language
         unread = [
             f"'{column}'"
             for column, cell in cells.items()
@@ -115,6 +122,8 @@ class RangeColumns:
         if clock := _CLOCK.fullmatch(text):
             hours, minutes, seconds = (float(part.replace(",", ".")) for part in clock.groups("0"))
             return round(3600 * hours + 60 * minutes + seconds, 9)
+        if grouped := _THOUSANDS.fullmatch(text):
+            text = text.replace(grouped[1], "")
         if not (number := _SECONDS.fullmatch(text)):
             raise InputError(
                 f"{column} is {cell[:40]!r}; write seconds from the video's start, such as 62.5 or 00:01:02.5, "
@@ -140,6 +149,10 @@ def _meaning(column: str) -> str | None:
 
 
 def _frame(column: str, cell: str) -> int:
+    if _SCIENTIFIC.fullmatch(cell):  # as numpy writes it; a spreadsheet's 1.2E+03 has lost digits
+        exact = Decimal(cell)
+        if exact == int(exact) and len(exact.as_tuple().digits) >= len(str(int(exact))):
+            return int(exact)
     # Three zeros are refused: 1.000 is a thousand in much of the world.
     if not (number := re.fullmatch(r"\+?(\d{1,12})(?:[.,]0{1,2})?", "".join(cell.split()))):
         raise InputError(

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from textwrap import shorten
+from textwrap import indent, shorten
 
 import yaml
 
@@ -13,7 +13,8 @@ from jsrda.filenames import natural_key
 from jsrda.protocols import ProtocolSettings, expand_tasks, split
 
 # From the most telling to the least demanding.
-LEAK_FREE = ("leave-one-actor-out", "random-split", "unpaired")
+PROTOCOLS = ("leave-one-actor-out", "random-split", "unpaired")
+NAME_ACTORS = "If any do, name them as actors ({actor} in dataset.pattern, or an actor column) and leave one actor out."
 
 
 def write_starter(folder: Path, out: Path) -> tuple[str, bool]:
@@ -28,12 +29,16 @@ def write_starter(folder: Path, out: Path) -> tuple[str, bool]:
     if settings.layout in PUBLISHED:
         text = "# The preset has the paper's settings; what you add here overrides them.\n"
         text += f"extends: {settings.layout}.yaml\n" + _yaml({"dataset": section})
+        caution = ""
     else:
-        text = _yaml({"dataset": section}, flow=False) + _choices(dataset)
+        tasks = _tasks(dataset)
+        protocol = _protocol(dataset, tasks)
+        caution = _caution(dataset, protocol)
+        text = _yaml({"dataset": section}, flow=False) + _choices(protocol, tasks, caution)
     with replacing(out) as partial:
         partial.write_text(text, encoding="utf-8")
     scorable = {clip.view for clip in dataset.clips} == {clip.view for clip in dataset.clips if clip.label}
-    return _found(dataset, settings), scorable
+    return f"{_found(dataset, settings)}\n{caution}".rstrip(), scorable
 
 
 def _found(dataset: Dataset, settings: DatasetSettings) -> str:
@@ -46,24 +51,44 @@ def _found(dataset: Dataset, settings: DatasetSettings) -> str:
     return "\n".join(lines)
 
 
-def _choices(dataset: Dataset) -> str:
-    views = sorted({clip.view for clip in dataset.clips}, key=natural_key)
+def _views(dataset: Dataset) -> list[str]:
+    return sorted({clip.view for clip in dataset.clips}, key=natural_key)
+
+
+def _tasks(dataset: Dataset) -> list[str]:
+    views = _views(dataset)
     labelled = [view for view in views if any(clip.view == view and clip.label for clip in dataset.clips)]
     if len(views) == 1:
-        names = ["single"]
-    elif labelled and labelled != views:
-        names = [f"{'+'.join(labelled)}->{view}" for view in views if view not in labelled]
-    else:
-        names = ["cross-view"]
-    tasks = expand_tasks(names, views)
-    runnable = (p for p in LEAK_FREE if any(not split(dataset.clips, t, p, ProtocolSettings()).skipped for t in tasks))
+        return ["single"]
+    if labelled and labelled != views:
+        return [f"{'+'.join(labelled)}->{view}" for view in views if view not in labelled]
+    return ["cross-view"]
+
+
+def _protocol(dataset: Dataset, task_names: list[str]) -> str:
+    tasks = expand_tasks(task_names, _views(dataset))
+    runnable = (p for p in PROTOCOLS if any(not split(dataset.clips, t, p, ProtocolSettings()).skipped for t in tasks))
+    return next(runnable, PROTOCOLS[0])
+
+
+def _caution(dataset: Dataset, protocol: str) -> str:
+    """What the protocol cannot keep apart. File names do not show that two clips have nothing in common."""
+    if protocol == "leave-one-actor-out":
+        return ""
+    knows_videos = protocol == "random-split" and all(clip.group for clip in dataset.clips)
+    shared = "a person" if knows_videos else "a person or a source video"
+    return f"{protocol} scores too high if training and test clips share {shared}.\n{NAME_ACTORS}"
+
+
+def _choices(protocol: str, tasks: list[str], caution: str) -> str:
     return (
         "trajectories: {camera: auto}  # auto, fixed or moving\n"
         "methods: [bridge, source-only]  # also jsrda, rews, jgsa, through-pairs, svm\n"
-        f"# Leak-free: {', '.join(LEAK_FREE)}, unseen-action\n"
-        + _yaml({"protocols": [next(runnable, LEAK_FREE[0])]})
+        "# leave-one-actor-out and unseen-action test on new actors; random-split and unpaired do not\n"
+        + indent(f"{caution}\n".lstrip(), "# ")
+        + _yaml({"protocols": [protocol]})
         + "# cross-view, multi-view, single, or names such as a->b and a+b->c\n"
-        + _yaml({"tasks": names})
+        + _yaml({"tasks": tasks})
         + "seed: 0\n"
     )
 

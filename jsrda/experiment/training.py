@@ -16,7 +16,7 @@ from jsrda.experiment.scheduler import Scheduler
 from jsrda.experiment.vectors import encode_all
 from jsrda.methods import Method
 from jsrda.protocols import PROTOCOLS, Skipped, Split, Task, expand_tasks, split
-from jsrda.report.records import NO_MOTION, Outcome, Prediction
+from jsrda.report.records import NO_MOTION, Outcome, Prediction, UntrainedClass
 
 Answers = dict[str, list[int] | InputError]  # by prediction key
 
@@ -95,12 +95,15 @@ def answer(trials: Sequence[Trial], cache: Cache, scheduler: Scheduler) -> Answe
 def outcome_of(trial: Trial, corpus: Corpus, answers: Answers) -> Outcome:
     """The first place where a prediction meets its clip's label."""
     predictions: list[Prediction] = []
+    untrained: list[UntrainedClass] = []
     skipped = trial.skipped
     for fold, posed in zip(trial.split.folds, trial.posed, strict=False):
         numbers = answers[posed.problem.prediction_key(trial.recipe.method)]
         if isinstance(numbers, InputError):
-            predictions, skipped = [], f"fold '{fold.name}': {numbers}"
+            predictions, untrained, skipped = [], [], f"fold '{fold.name}': {numbers}"
             break
+        lacking = {*fold.lost_to_copies, *(str(clip.label) for clip in fold.queries)} - set(posed.classes)
+        untrained += [UntrainedClass(fold.name, label, label in fold.lost_to_copies) for label in sorted(lacking)]
         names = (posed.classes[number] for number in numbers)
         for clip in fold.queries:
             predicted = next(names) if corpus.moves(clip) else NO_MOTION
@@ -117,4 +120,5 @@ def outcome_of(trial: Trial, corpus: Corpus, answers: Answers) -> Outcome:
         skipped,
         trial.split.takes_left_out,
         trial.recipe.method.uses_queries,
+        tuple(untrained),
     )

@@ -20,8 +20,11 @@ def without_copies(fold: Fold, clips: Sequence[Clip], copies: Mapping[str, str],
     if whole_takes:
         takes = {clip.take for clip in barred}
         barred = {clip for clip in clips if clip.take in takes}
+    labelled = tuple(clip for clip in fold.labelled if clip not in barred)
+    lost = {clip.label for clip in fold.labelled} - {clip.label for clip in labelled}
     return replace(
         fold,
         pairs=tuple(take for take in fold.pairs if barred.isdisjoint(take.clips)),
-        labelled=tuple(clip for clip in fold.labelled if clip not in barred),
+        labelled=labelled,
+        lost_to_copies=tuple(sorted(map(str, lost))),
     )

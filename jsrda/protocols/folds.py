@@ -41,6 +41,10 @@ class Take:
     def actor(self) -> str | None:
         return next((clip.actor for clip in self.clips if clip.actor is not None), None)
 
+    @property
+    def group(self) -> str | None:
+        return next((clip.group for clip in self.clips if clip.group is not None), None)
+
 
 @dataclass(frozen=True)
 class Fold:
@@ -53,6 +57,7 @@ class Fold:
     held_out: str | None = None  # the class that the pairs lack
     repeat: str | None = None  # folds of one repeat are scored together
     unpaired: tuple[Clip, ...] = ()  # further target clips, to learn from without labels
+    lost_to_copies: tuple[str, ...] = ()  # classes whose every labelled clip was dropped as a copy
 
 
 def group_takes(clips: Iterable[Clip]) -> list[Take]:

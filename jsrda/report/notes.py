@@ -1,9 +1,9 @@
 """The sentences that go with the figures."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from jsrda.report.comparisons import Comparison, task_name
-from jsrda.report.records import NO_MOTION, Study
+from jsrda.report.records import NO_MOTION, Outcome, Study
 
 FOOTAGE = {
     "real": "of real footage",
@@ -14,6 +14,11 @@ FOOTAGE = {
 LEAK = "This protocol leaks: it only asks about the held-out class, which can stand out even if every clip is noise."
 NOISE = "On noise: the same folds with every clip replaced by random numbers, which should score chance."
 QUERIES = "(q): also learned from the test clips, without their labels."
+UNTRAINED = {
+    True: "Dropping copies of test clips left these classes with no training clip, so they cannot be predicted",
+    False: "These classes are tested with no usable training clip, so they cannot be predicted",
+}
+MOST_FOLDS_NAMED = 3
 LEGEND = "Figures are percentages, with 95% intervals in parentheses."
 
 
@@ -64,6 +69,22 @@ def skipped(comparison: Comparison) -> list[str]:
     return [f"Skipped {_listed(names, tasks)}{whom}: {reason}" for (reason, whom), names in lines.items()]
 
 
+def _untrained(outcomes: Sequence[Outcome], lost_to_copies: bool) -> list[str]:
+    """A line that names each such class with its folds, if there is one."""
+    folds: dict[str, dict[str, None]] = {}
+    for outcome in outcomes:
+        task = task_name((outcome.sources, outcome.target))
+        for each in outcome.untrained:
+            if each.lost_to_copies == lost_to_copies:
+                where = f"fold '{each.fold}'" + ("" if task == "single" else f" of {task}")
+                folds.setdefault(each.label, {})[where] = None
+    parts = []
+    for label, places in sorted(folds.items()):
+        named, others = [*places][:MOST_FOLDS_NAMED], len(places) - MOST_FOLDS_NAMED
+        parts.append(f"{label} in {', '.join(named)}" + (f" and {others:,} more" if others > 0 else ""))
+    return [f"{UNTRAINED[lost_to_copies]}: {'; '.join(parts)}."] if parts else []
+
+
 def circumstances(comparison: Comparison) -> list[str]:
     """What is needed to read a comparison's figures rightly."""
     notes = []
@@ -82,4 +103,4 @@ def circumstances(comparison: Comparison) -> list[str]:
         tasks = set(map(task_name, comparison.tasks))
         counts = "; ".join(f"{count:,} in {_listed(names, tasks)}" for count, names in sorted(left_out.items()))
         notes.append(f"Takes left out because a view lacks them: {counts}.")
-    return notes + skipped(comparison)
+    return notes + _untrained(ran, lost_to_copies=True) + _untrained(ran, lost_to_copies=False) + skipped(comparison)

@@ -18,6 +18,15 @@ class Prediction:
 
 
 @dataclass(frozen=True)
+class UntrainedClass:
+    """A class that a fold had no clip to train on, and so never predicts."""
+
+    fold: str
+    label: str
+    lost_to_copies: bool  # it had some, but they were copies of test clips
+
+
+@dataclass(frozen=True)
 class Outcome:
     """One method on one task, under one protocol."""
 
@@ -30,6 +39,7 @@ class Outcome:
     skipped: str | None = None  # the reason why there are no predictions
     takes_left_out: int = 0  # takes that some view of the task lacks
     used_queries: bool = False  # the method learned from the unlabelled queries together
+    untrained: tuple[UntrainedClass, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -65,6 +65,10 @@ def test_spellings_of_seconds(tmp_path, header):
         ('"62<comma>5"', 62.5),
         ('"0<comma>500"', 0.5),
         (".5", 0.5),
+        ("6.25E+01", 62.5),
+        ("\uff11\uff0e\uff15", 1.5),
+        ('"1<comma>200.75"', 1200.75),
+        ('"1.200<comma>75"', 1200.75),
         ("1:02.5", 62.5),
         ("00:01:02.5", 62.5),
         ('"00:01:02<comma>500"', 62.5),
@@ -74,6 +78,10 @@ def test_spellings_of_seconds(tmp_path, header):
 )
 def test_spellings_of_a_time(tmp_path, cell, seconds):
     assert columns(read(tmp_path, "end_time", cell), "start_seconds", "end_seconds") == [(None, seconds)]
+
+
+def test_frames_as_numpy_writes_them(tmp_path):
+    assert columns(read(tmp_path, "start,end", f"{10:.18e},{40:.18e}"), *RANGE) == FRAMES
 
 
 def test_a_comma_is_decimal_between_semicolons(tmp_path):
@@ -141,6 +149,9 @@ def test_ranges_of_unknown_unit_are_refused_by_name(tmp_path, header):
         ("start_time,duration", "1,2.5", "range from 'duration'"),
         ("start_frame,n_frames", "10,30", "range from 'n_frames'"),
         ("timestamp", "00:01:02", "range from 'timestamp'"),
+        ("from,to", "1.5e+00,2.5e+00", "range from 'from' and 'to'"),
+        ("alku,loppu", "0:01,0:05", "range from 'alku' and 'loppu'"),
+        ("start", "1.2E+03", "in plain digits"),
         ("frames", "10-40", "range from 'frames'"),
         ("segment", '"[1.5<comma> 2.5]"', "range from 'segment'"),
         ("time", "0:01 - 0:05", "range from 'time'"),
