@@ -10,12 +10,22 @@ import click
 
 from jsrda.errors import InputError
 
-from .options import OUT_FILE, PATH, Request, config_option, dataset_options, finish, set_option, work_options
+from .options import (
+    OUT_FILE,
+    PATH,
+    Request,
+    boxes_option,
+    config_option,
+    dataset_options,
+    finish,
+    fps_option,
+    set_option,
+    work_options,
+)
 
 if TYPE_CHECKING:
     from jsrda.experiment.extraction import Extraction
 
-boxes_option = click.option("--boxes", type=PATH, help="Person boxes, which the camera's motion is not read from.")
 camera_option = click.option("--camera", type=click.Choice(["auto", "fixed", "moving"]), help="[default: auto]")
 
 
@@ -52,9 +62,12 @@ def extract(videos: tuple[Path, ...], style: str | None, camera: str | None, box
 )
 @camera_option
 @boxes_option
+@fps_option
 @config_option
 @set_option
-def show(video: Path, out: Path | None, camera: str | None, boxes: Path | None, **given: Any) -> None:
+def show(
+    video: Path, out: Path | None, camera: str | None, boxes: Path | None, fps: float | None, **given: Any
+) -> None:
     """Draw a clip's trajectories over it, as a picture or a video."""
     from jsrda.experiment import pictures
 
@@ -62,7 +75,7 @@ def show(video: Path, out: Path | None, camera: str | None, boxes: Path | None, 
     if len(clips) > 1:
         raise InputError(f"{video}: the folder holds {len(clips)} clips; name one")
     out = out or Path(f"{video.absolute().stem}-trajectories.png")
-    pictures.show(clips[0], out)
+    pictures.show(replace(clips[0], fps=fps), out)
     click.echo(f"Wrote {out}")
 
 
@@ -72,14 +85,13 @@ def _with_camera(request: Request, camera: str | None) -> Request:
 
 def _extractions(videos: tuple[Path, ...], request: Request, boxes: Path | None) -> list["Extraction"]:
     from jsrda.experiment.config_files import load_trajectory_settings
-    from jsrda.experiment.extraction import Extraction, clips_under
+    from jsrda.experiment.extraction import Extraction, box_files, clips_under
     from jsrda.experiment.overrides import parse_assignment
 
     settings = load_trajectory_settings(request.config, map(parse_assignment, request.changes))
     clips = clips_under(videos)
-    if boxes and len(clips) > 1:
-        raise click.UsageError("--boxes describes one VIDEO; for many, use a manifest's `boxes` column")
-    return [Extraction(clip, settings, boxes=boxes) for clip in clips]
+    files = box_files(boxes, clips)
+    return [Extraction(clip, settings, boxes=file) for clip, file in zip(clips, files, strict=True)]
 
 
 def _export(clips: list["Extraction"], style: str | None, request: Request) -> None:

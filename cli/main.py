@@ -14,6 +14,7 @@ from .datasets import check, init
 from .experiments import demo, evaluate, run, sweep, train
 from .housekeeping import cache
 from .models import fit, predict
+from .options import INTERRUPTED
 
 
 class _Commands(click.Group):
@@ -36,7 +37,7 @@ class _Commands(click.Group):
             raise click.ClickException("out of memory; try fewer --jobs, and the same command resumes") from None
         except KeyboardInterrupt:
             click.echo("\nInterrupted. Finished work is kept, so the same command resumes.", err=True)
-            sys.exit(130)
+            sys.exit(INTERRUPTED)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -1,11 +1,25 @@
 """fit and predict."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from .options import OUT_FILE, PATH, Request, dataset_options, finish, jobs_option, work_options
+from jsrda.errors import InputError
+
+from .options import (
+    INTERRUPTED,
+    OUT_FILE,
+    PATH,
+    Request,
+    boxes_option,
+    dataset_options,
+    finish,
+    fps_option,
+    jobs_option,
+    work_options,
+)
 
 
 @click.command()
@@ -24,6 +38,10 @@ def fit(task: str | None, method: str | None, path: Path, **given: Any) -> None:
     model = fit_model(experiment, task, method)
     model.save(path)
     click.echo(f"Wrote {path}: {type(model.method).__name__} for {model.task}; classes {', '.join(model.classes)}")
+    if model.standard and model.standard.fps is None:
+        click.echo(
+            "The clips state no frame rate. Fit with --fps, and the model can take footage of other rates.", err=True
+        )
     finish(experiment.corpus().failed.values())
 
 
@@ -32,25 +50,33 @@ def fit(task: str | None, method: str | None, path: Path, **given: Any) -> None:
 @click.argument("videos", metavar="VIDEO…", nargs=-1, required=True, type=PATH)
 @click.option("--window", metavar="SPAN", help="A timeline, in windows of this many frames (50) or seconds (2s).")
 @click.option("--step", metavar="SPAN", help="From one window to the next.  [default: half a window]")
+@fps_option
+@boxes_option
 @jobs_option
-def predict(path: Path, videos: tuple[Path, ...], window: str | None, step: str | None, jobs: int | None) -> None:
-    """Label videos, or all the clips under folders. Prints CSV."""
-    from jsrda.errors import InputError
-    from jsrda.experiment.extraction import clips_under
+def predict(path: Path, videos: tuple[Path, ...], window: str | None, step: str | None, **given: Any) -> None:
+    """Label videos, or all the clips under folders. Prints CSV, each row when it is known."""
+    from tqdm import tqdm
+
     from jsrda.experiment.model import Model
     from jsrda.experiment.scheduler import Scheduler
     from jsrda.experiment.windows import Window
-    from jsrda.report import csv_text
+    from jsrda.report import csv_line
+
+    def show(cells: Sequence[object]) -> None:
+        with tqdm.external_write_mode():
+            click.echo(csv_line(cells[: None if span else 3]).encode(errors="backslashreplace"))  # of odd file names
 
     span, model = Window.parse(window, step), Model.load(path)
-    header = ["clip", "label", "score", *(["start", "end", "start_seconds", "end_seconds"] if span else [])]
-    rows, failures = [], []
-    for labels in model.predict_all(clips_under(videos), span, Scheduler(jobs, progress=True)):
-        if isinstance(labels, InputError):
-            failures.append(str(labels))
-            continue
-        for each in labels:
-            seconds = (f"{each.start / each.fps:.2f}", f"{(each.end + 1) / each.fps:.2f}")
-            rows.append([each.clip, each.label, f"{each.score:.4f}", each.start, each.end, *seconds][: len(header)])
-    click.echo(csv_text(header, rows).encode(errors="backslashreplace"), nl=False)  # a name may not be Unicode
+    clips, failures = model.extractions(videos, given["fps"], given["boxes"]), []
+    show(["clip", "label", "score", "start", "end", "start_seconds", "end_seconds"])
+    try:
+        for each in model.predict_all(clips, span, Scheduler(given["jobs"], progress=True)):
+            if isinstance(each, InputError):
+                failures.append(str(each))
+            else:
+                seconds = f"{each.start_seconds:.2f}", f"{each.end_seconds:.2f}"
+                show([each.clip, each.label, f"{each.score:.4f}", each.start, each.end, *seconds])
+    except KeyboardInterrupt:
+        click.echo("\nInterrupted. The rows printed so far are final.", err=True)
+        raise click.exceptions.Exit(INTERRUPTED) from None
     finish(failures)

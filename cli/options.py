@@ -4,7 +4,7 @@ import json
 import shlex
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import InitVar, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 LOCAL_CONFIG = "jsrda.yaml"
 LAST_USED = Path(".jsrda/last-used.json")
 SOME_CLIPS_FAILED = 3  # click uses 1 for errors and 2 for usage
+INTERRUPTED = 130
 
 PATH = click.Path(path_type=Path)
 OUT_FILE = click.Path(dir_okay=False, path_type=Path)
@@ -27,6 +28,13 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 config_option = click.option("--config", metavar="FILE", help="A config file, or a preset such as ixmas.yaml.")
 data_option = click.option("--data", metavar="PATH", help="The dataset, or `synthetic` for a studio with its cameras.")
 set_option = click.option("--set", "changes", metavar="KEY=YAML", multiple=True, help="Change a setting; repeatable.")
+fps_option = click.option(
+    "--fps",
+    type=click.FloatRange(0.001, 100_000),
+    metavar="N",
+    help="The rate of footage that states none, such as stacks.",
+)
+boxes_option = click.option("--boxes", type=PATH, help="Person boxes: a file, or a folder with one for each clip.")
 out_option = click.option("--out", type=FOLDER, help="The folder for results.  [default: runs/CONFIG]")
 cache_option = click.option("--cache", type=FOLDER, help="The folder for reusable work.  [default: .jsrda/cache]")
 jobs_option = click.option("--jobs", type=click.IntRange(1, 1024), metavar="N", help="Processes.  [default: all cores]")
@@ -42,7 +50,7 @@ def options(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return apply
 
 
-dataset_options = options(config_option, data_option, set_option)
+dataset_options = options(config_option, data_option, fps_option, set_option)
 work_options = options(cache_option, jobs_option, scheduler_option)
 experiment_options = options(dataset_options, out_option, work_options)
 
@@ -58,6 +66,11 @@ class Request:
     cache: Path | None = None
     jobs: int | None = None
     scheduler: str | None = None
+    fps: InitVar[float | None] = None
+
+    def __post_init__(self, fps: float | None) -> None:
+        if fps is not None:
+            object.__setattr__(self, "changes", (*self.changes, f"dataset.fps={fps!r}"))
 
     @property
     def results(self) -> Path:

@@ -10,14 +10,20 @@ from statistics import mean
 from typing import Any
 
 import jsrda
+from jsrda.experiment.recipes import DEFAULT_ENCODINGS
 from jsrda.report import Score, mean_score
 
 SEEDS = (0, 1, 2)
 ACTOR_OUT, UNSEEN = "leave-one-actor-out", "unseen-action"
 OTHERS = ("jsrda", "through-pairs", "source-only")
 IXMAS_TASKS = ("cam0->cam1", "cam1->cam0", "cam2->cam3", "cam3->cam2")
-NUMA_TASKS = ("v01->v02", "v02->v03", "v03->v01")
-REVERSE_TASKS = ("v02->v01", "v03->v02", "v01->v03")
+NUMA_TASKS = ("v01->v02", "v02->v01")
+THIRD_CAMERA_TASKS = ("v01->v03", "v02->v03", "v03->v01", "v03->v02")
+# The plain classifiers on bridge's own vectors, which tells the method's gain from the encoding's.
+ON_SAME_VECTORS: dict[str, dict[str, Any]] = {
+    f"{name}, on bridge's Fisher vectors": {"name": name, **DEFAULT_ENCODINGS["bridge"]}
+    for name in ("through-pairs", "source-only")
+}
 
 ABLATIONS: dict[str, dict[str, Any]] = {
     "bridge": {},
@@ -53,9 +59,9 @@ class Column:
     def headline(self, method: Any, seed: int) -> Score:
         return self.scores([method], seed)[0]["harmonic_mean" if self.protocol == UNSEEN else "accuracy"]
 
-    def cell(self, method: str, seeds: Sequence[int]) -> str:
+    def cell(self, method: Any, seeds: Sequence[int]) -> str:
         if (method, self.preset, self.protocol) == ("jsrda", "numa", UNSEEN):
-            return "not run"  # it takes 180 codebooks
+            return "not run"  # it takes 120 codebooks
         scores = [self.headline(method, seed) for seed in seeds]
         low, high = mean(score.low for score in scores), mean(score.high for score in scores)
         each = f"; {', '.join(f'{score.value:.1f}' for score in scores)}" if len(seeds) > 1 else ""
@@ -79,27 +85,29 @@ def tables(ixmas: str, numa: str) -> Iterator[str]:
 
     cross = both("IXMAS subset", "ixmas", ixmas, IXMAS_TASKS) + both("Rendered NUMA", "numa", numa, NUMA_TASKS)
     single = Column("Rendered NUMA, one view, random split", "numa", numa, "random-split", ("single",))
-    reverse = both("Rendered NUMA", "numa", numa, REVERSE_TASKS)
+    third = both("Rendered NUMA", "numa", numa, THIRD_CAMERA_TASKS)[:1]
     cells = "The 95% interval is in brackets, followed by the figures of seeds 0, 1 and 2 where all three were run; "
     cells += "the others are seed 0. `bridge-adapted`, `rews` and `jgsa` learn from the unlabelled queries."
 
     rows = {"bridge": [column.cell("bridge", SEEDS) for column in cross]}
+    rows |= {name: [column.cell(method, SEEDS) for column in cross] for name, method in ON_SAME_VECTORS.items()}
     rows |= {name: [column.cell(name, SEEDS[:1]) for column in cross] for name in ("bridge-adapted", *OTHERS)}
     about = (
         f"Means of {', '.join(IXMAS_TASKS)} (real video, 6 actions) and {', '.join(NUMA_TASKS)} (rendered video). "
-        f"`bridge` was developed on these tasks. Accuracy, or for the unseen action the harmonic mean. {cells}"
+        "`bridge`'s defaults were chosen on these takes, so its figures are a little optimistic. Unless a row says "
+        f"otherwise, its rivals use LLC vectors. Accuracy, or for the unseen action the harmonic mean. {cells}"
     )
     yield table("Across views", about, cross, rows)
 
     rows = {name: [single.cell(name, SEEDS)] for name in ("bridge", "rews", "rews-no-weights", "svm")}
+    svm = {"name": "svm", **DEFAULT_ENCODINGS["bridge"]}
+    rows["svm, on bridge's Fisher vectors"] = [single.cell(svm, SEEDS)]
     about = "The three views pooled; 30 training and 20 test clips per class, from different takes; 5 repeats a seed."
     yield table("One view", about, [single], rows)
 
-    rows = {name: [column.cell(name, SEEDS[:1]) for column in reverse] for name in ("bridge", *OTHERS)}
-    about = (
-        f"{', '.join(REVERSE_TASKS)}: no choice in `bridge` was made on these. They show the same takes as the others."
-    )
-    yield table("The reverse tasks", about, reverse, rows)
+    rows = {name: [column.cell(name, SEEDS[:1]) for column in third] for name in ("bridge", *OTHERS)}
+    about = f"{', '.join(THIRD_CAMERA_TASKS)}. That camera has 8 of the 10 actions, so these tasks are easier."
+    yield table("With the third camera", about, third, rows)
 
     unpaired = Column("Rendered NUMA, unpaired", "numa", numa, "unpaired", NUMA_TASKS)
     rows = {name: [unpaired.cell(name, SEEDS[:1])] for name in ("bridge", "bridge-adapted", "source-only", "jgsa")}

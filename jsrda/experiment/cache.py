@@ -14,7 +14,7 @@ from jsrda.errors import InputError
 from jsrda.experiment.storage import Unreadable, reading, writing
 
 # Raise a kind's revision when its code gives other results: its entries, and those built on them, get new keys.
-REVISIONS = {"digests": 1, "trajectories": 1, "encoders": 1, "vectors": 1, "predictions": 1}
+REVISIONS = {"digests": 1, "surveys": 1, "trajectories": 1, "encoders": 1, "vectors": 1, "predictions": 1}
 STUDIO = "studio"
 DEFAULT_FOLDER = Path(".jsrda/cache")
 

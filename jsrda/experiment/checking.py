@@ -4,8 +4,9 @@ from collections import defaultdict
 from functools import partial
 from itertools import islice
 
-from jsrda.datasets import Clip, summarise
+from jsrda.datasets import summarise
 from jsrda.errors import InputError
+from jsrda.experiment.extraction import Extraction
 from jsrda.experiment.runner import Experiment
 from jsrda.experiment.training import tasks_of
 from jsrda.protocols import split
@@ -27,14 +28,16 @@ def describe(experiment: Experiment) -> str:
 
 def unreadable_clips(experiment: Experiment, *, decode: bool) -> list[str]:
     """The causes. Without `decode`, only each clip's beginning is read."""
-    dataset = experiment.corpus().dataset
-    clips = dataset.clips if dataset.features is None else ()
-    return [cause for cause in experiment.scheduler.map("read", partial(_fault, decode), clips) if cause]
+    corpus = experiment.corpus()
+    clips = corpus.dataset.clips if corpus.dataset.features is None else ()
+    extractions = [*corpus.extractions(clips, experiment.cache, experiment.scheduler).values()]
+    faults = experiment.scheduler.map("read", partial(_fault, decode), extractions)
+    return [*corpus.failed.values(), *filter(None, faults)]
 
 
-def _fault(decode: bool, clip: Clip) -> str | None:
+def _fault(decode: bool, clip: Extraction) -> str | None:
     try:
-        for _ in islice(open_video(clip.path, clip.start, clip.end, min_frames=1).frames(), None if decode else 1):
+        for _ in islice(open_video(clip.path, clip.start, clip.end).timed_frames(), None if decode else 1):
             pass
     except InputError as error:
         return str(error)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,11 +14,16 @@ from jsrda.errors import InputError
 from jsrda.experiment.cache import Cache, key_for
 from jsrda.experiment.extraction import Extraction
 from jsrda.experiment.filming import filmed
+from jsrda.experiment.ranges import in_frames
 from jsrda.experiment.scheduler import Scheduler
+from jsrda.experiment.standard import Standard
+from jsrda.experiment.survey import survey_all
 from jsrda.experiment.trajectory_store import Extracted, extract_all
 from jsrda.experiment.vectors import Imported
 from jsrda.filenames import natural_key
 from jsrda.trajectories import TrajectorySettings
+
+Result = TypeVar("Result")
 
 
 def open_dataset(settings: DatasetSettings, cache: Cache, scheduler: Scheduler) -> Dataset:
@@ -31,6 +37,8 @@ class Corpus:
     dataset: Dataset
     settings: TrajectorySettings
     share: float
+    fps: float | None  # of footage that states none
+    standard: Standard | None = None  # set by the first clips that are extracted
     extracted: dict[str, Extracted] = field(default_factory=dict)  # by clip name
     failed: dict[str, str] = field(default_factory=dict)  # clip name -> cause
     _imported: dict[tuple[int | None, ...], Imported] = field(default_factory=dict)
@@ -51,12 +59,27 @@ class Corpus:
         new = {clip.name: clip for clip in clips if clip.name not in known}
         if self.dataset.features is not None or not new:
             return
-        jobs = [Extraction(c.path, self.settings, c.start, c.end, self.share, c.boxes) for c in new.values()]
-        for name, result in zip(new, extract_all(cache, scheduler, jobs), strict=True):
-            if isinstance(result, InputError):
-                self.failed[name] = str(result)
-            else:
-                self.extracted[name] = result
+        plain = self.extractions(new.values(), cache, scheduler)
+        surveys = self._without_failures(plain, survey_all(cache, scheduler, [*plain.values()]))
+        if not surveys:
+            return
+        standard = self.standard = self.standard or Standard.of([*surveys.values()])
+        jobs = [standard.applied(plain[name], found) for name, found in surveys.items()]
+        self.extracted |= self._without_failures(surveys, extract_all(cache, scheduler, jobs))
+
+    def extractions(self, clips: Iterable[Clip], cache: Cache, scheduler: Scheduler) -> dict[str, Extraction]:
+        """By name, before they are brought to the standard. A range that its file lacks goes to `failed`."""
+        clips = list(clips)
+        framed = self._without_failures((clip.name for clip in clips), in_frames(clips, self.fps, cache, scheduler))
+        return {
+            name: Extraction(clip.path, self.settings, clip.start, clip.end, self.share, clip.boxes, self.fps, True)
+            for name, clip in framed.items()
+        }
+
+    def _without_failures(self, names: Iterable[str], results: Sequence[Result | InputError]) -> dict[str, Result]:
+        named = dict(zip(names, results, strict=True))
+        self.failed |= {name: str(result) for name, result in named.items() if isinstance(result, InputError)}
+        return {name: result for name, result in named.items() if not isinstance(result, InputError)}
 
     def imported(self, clips: Sequence[Clip], cache: Cache) -> Imported:
         """These clips' rows of a features file."""

@@ -85,6 +85,7 @@ def _spool_to_file(job: tuple[Extraction, Path]) -> int | InputError:
     clip, path = job
     try:
         with path.open("wb") as file:
-            return spool(clip, file).frame_count
+            spool(clip, video := clip.open(), file)
+            return video.tracked_count
     except InputError as error:
         return error

@@ -11,6 +11,8 @@ from jsrda.experiment.cache import Cache, digest, key_for
 from jsrda.experiment.extraction import Extraction
 from jsrda.video import source_files
 
+# Raise this, and the revision of the surveys, when noise, rates, aspect ratios or sensor values are treated otherwise.
+PREPARATION_REVISION = 1
 # Below this, hashing again is as quick as looking the hash up.
 _REMEMBER_BYTES = 2 << 20
 # A file could change again within one tick of a coarse file-system clock, and keep its time stamps.
@@ -18,15 +20,22 @@ _SETTLED_SECONDS = 3
 
 
 def extraction_key(cache: Cache, extraction: Extraction) -> str:
+    content = users_digest(cache, source_files(extraction.path, extraction.start, extraction.end))
+    boxes = extraction.boxes and users_digest(cache, [extraction.boxes])
+    excerpt = (extraction.start or 0, extraction.end, extraction.share)
+    # Footage that is tracked as it is stored has nothing more to its key, whatever preparing it would have done.
+    preparation = [(PREPARATION_REVISION, extraction.fps, extraction.rate)] if extraction.altered else []
+    return key_for("trajectories", content, boxes, excerpt, extraction.settings.model_dump(), *preparation)
+
+
+def users_digest(cache: Cache, files: Sequence[Path]) -> str:
+    """A file of the user's that cannot be read fails its clip; trouble with the cache fails the run."""
     try:
-        content = content_digest(cache, source_files(extraction.path, extraction.start, extraction.end))
-        boxes = extraction.boxes and content_digest(cache, [extraction.boxes])
+        return content_digest(cache, files)
     except OSError as error:
         if error.filename and not Path(error.filename).is_relative_to(cache.folder):
             raise InputError(f"{error.filename}: {error.strerror}") from None
         raise
-    excerpt = (extraction.start or 0, extraction.end, extraction.share)
-    return key_for("trajectories", content, boxes, excerpt, extraction.settings.model_dump())
 
 
 def content_digest(cache: Cache, files: Sequence[Path]) -> str:

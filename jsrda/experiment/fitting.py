@@ -1,5 +1,7 @@
 """Training one method on a whole dataset, for a model that labels new video."""
 
+import logging
+
 from jsrda.errors import InputError
 from jsrda.experiment.config import Config
 from jsrda.experiment.model import Model
@@ -10,11 +12,14 @@ from jsrda.experiment.scheduler import on_one_thread
 from jsrda.experiment.storage import as_stored
 from jsrda.experiment.training import tasks_of
 from jsrda.experiment.vectors import Encoded, encode_all
+from jsrda.methods import UNLABELLED
 from jsrda.protocols import Skipped, expand_tasks, train_on_everything
+
+log = logging.getLogger(__name__)
 
 
 def fit_model(experiment: Experiment, task_name: str | None = None, method_name: str | None = None) -> Model:
-    """By default the config's first method, on its only task. Labels of the target view are not used."""
+    """By default the config's first method, on its only task. It learns from the labels of every view."""
     corpus, cache, config = experiment.corpus(), experiment.cache, experiment.config
     dataset = corpus.dataset
     if dataset.features is not None:
@@ -26,7 +31,7 @@ def fit_model(experiment: Experiment, task_name: str | None = None, method_name:
 
     fold = train_on_everything(dataset.clips, task)
     if len({clip.label for clip in fold.labelled}) < 2:
-        raise InputError(f"{dataset.name}: task {task} needs labelled source clips of at least two classes")
+        raise InputError(f"{dataset.name}: task {task} needs labelled clips of at least two classes")
     if recipe.method.needs_pairs and not fold.pairs:
         raise InputError(f"{dataset.name}: {recipe.label} needs pairs, and no take of task {task} has all its views")
     corpus.extract((clip for clip in dataset.clips if task.view_of(clip) in task.views), cache, experiment.scheduler)
@@ -38,12 +43,18 @@ def fit_model(experiment: Experiment, task_name: str | None = None, method_name:
         raise InputError("; ".join([f"{dataset.name}: {reason}", *list(corpus.failed.values())[:1]])) from None
 
     problem = posed.problem
+    offered = sum(clip.label is not None and corpus.moves(clip) for clip in clips)
+    if unused := offered - int((problem.labels != UNLABELLED).sum()):
+        log.warning(
+            "%s learns from pairs, and leaves out the labels of %d other clips; bridge uses all", recipe.label, unused
+        )
     encode_all(cache, experiment.scheduler, (part for parts in problem.vectors for part in parts))
     training, _ = on_one_thread(problem.features, cache)
     method = on_one_thread(problem.fit, recipe.method, training, {})
     fittings = [part.fitting for part in problem.vectors[-1] if isinstance(part, Encoded)]
     encoders = tuple(as_stored(on_one_thread(fitting.fitted, cache)) for fitting in fittings)
-    return Model(str(task), posed.classes, corpus.settings, encoders, training.shape[1], as_stored(method))
+    camera = corpus.standard, any(clip.boxes for clip in clips if task.is_target(clip))
+    return Model(str(task), posed.classes, corpus.settings, encoders, training.shape[1], as_stored(method), *camera)
 
 
 def _chosen(config: Config, name: str | None) -> Recipe:

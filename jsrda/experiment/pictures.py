@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import islice, takewhile
 from pathlib import Path
@@ -23,22 +24,22 @@ _NO_TRACKS = np.empty((0, 16, 2), np.float32)
 def picture_of(extraction: Extraction, limit: int | None = None) -> np.ndarray:
     """The frame on which most trajectories end, among the first `limit` frames, with those trajectories."""
     best_frame, best = 0, _NO_TRACKS
-    batches = (batch for batch in extraction.batches(extraction.open()) if len(batch.rows))
+    extraction = replace(extraction, rate=None)  # they are drawn over one of the clip's own frames
+    batches = extraction.batches(extraction.open())
     for batch in takewhile(lambda batch: limit is None or batch.rows[0, FRAME] < limit, batches):
-        frames, counts = np.unique(batch.rows[:, FRAME], return_counts=True)
-        if counts.max() > len(best):
-            best_frame = int(frames[counts.argmax()])
-            best = batch.points[batch.rows[:, FRAME] == best_frame]
-    return draw_picture(next(islice(extraction.open().frames(), best_frame, None)), best)
+        if len(batch.rows) > len(best):
+            best_frame, best = int(batch.rows[0, FRAME]), batch.points
+    return draw_picture(next(islice(extraction.open_video().frames(), best_frame, None)), best)
 
 
 def show(extraction: Extraction, out: Path) -> None:
-    """Write a .png picture, or a video in the format of the suffix."""
+    """Write a .png picture, or a video in the format of the suffix. Noise is removed first, as it is for a model."""
+    extraction = replace(extraction, denoise=True)
     if os.path.realpath(out) == os.path.realpath(extraction.path):
         raise InputError(f"{out}: this is the clip itself; choose another --out")
 
     def bare() -> np.ndarray:
-        return draw_picture(next(extraction.open().frames()), _NO_TRACKS)
+        return draw_picture(next(extraction.open_video().frames()), _NO_TRACKS)
 
     if out.suffix.lower() == ".png":
         with OutputKind("a picture of trajectories", partial(is_own_picture, bare)).replacing(out) as new:
@@ -46,7 +47,7 @@ def show(extraction: Extraction, out: Path) -> None:
         return
     kind = OutputKind("a video of trajectories", partial(is_own_video, bare))
     target = kind.check(out)
-    video = extraction.open()
+    video = extraction.open_video()
     batches = ((batch.rows[:, FRAME].astype(int), batch.points) for batch in extraction.batches(extraction.open()))
 
     def frames() -> Iterator[np.ndarray]:

@@ -52,7 +52,10 @@ class Poser:
         if method.needs_pairs and not pairs:
             raise Skipped("the method needs pairs: takes seen by the source and target cameras alike")
         if method.needs_pairs:
-            offered, labelled = labelled, _without_strays(labelled, pairs, fold.held_out)
+            offered = [clip for clip in labelled if self._task.is_source(clip)]
+            paired = {clip for clips in pairs for clip in clips}
+            twins = [clip for clip in labelled if clip in paired and not self._task.is_source(clip)]
+            labelled = [*_without_strays(offered, pairs, fold.held_out), *twins]
             if for_model and (lost := {str(clip.label) for clip in offered} - {clip.label for clip in labelled}):
                 raise Skipped(f"{recipe.label} needs pairs of every class, and '{min(lost)}' has none; bridge does not")
 

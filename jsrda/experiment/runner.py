@@ -13,6 +13,7 @@ from jsrda.experiment.pictures import picture_of
 from jsrda.experiment.scheduler import Scheduler
 from jsrda.experiment.training import answer, nothing_to_run, outcome_of, plan, splits_of
 from jsrda.report import png_bytes
+from jsrda.report.notes import counted
 from jsrda.report.records import Study, Sweep
 
 LIBRARIES = ("jsrda", "numpy", "scipy", "scikit-learn", "numba", "av", "h5py")
@@ -34,7 +35,9 @@ class Experiment:
         identity = (settings.dataset, settings.trajectories)
         if identity not in self._corpora:
             dataset = open_dataset(settings.dataset, self.cache, self.scheduler)
-            self._corpora[identity] = Corpus(dataset, settings.trajectories, settings.dataset.excerpt)
+            self._corpora[identity] = Corpus(
+                dataset, settings.trajectories, settings.dataset.excerpt, settings.dataset.fps
+            )
         return self._corpora[identity]
 
     def extract(self) -> Corpus:
@@ -100,6 +103,12 @@ class Experiment:
                 f"{len(copies)} clips have the same content as another, such as {min(copies)}; "
                 "leak-free protocols never train on a copy of a test clip"
             )
+        extractions = [clip.extraction for clip in corpus.extracted.values()]
+        if rates := [each.rate for each in extractions if each.rate]:
+            steady = f"{rates[0]:g} frames a second" if len(set(rates)) == 1 else "a steady rate"
+            notes.append(f"{counted(len(rates), 'clip')} resampled to {steady}")
+        if rescaled := sum(each.settings != corpus.settings for each in extractions):
+            notes.append(f"{counted(rescaled, 'clip')} of another frame size brought to the scale of the commonest")
         settings = self.config.settings
         wanted = settings.random_split.train + settings.random_split.test
         counts = Counter(clip.label for clip in corpus.readable if clip.label is not None)

@@ -8,13 +8,14 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Sized
 from concurrent.futures import CancelledError, Executor, Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
+from multiprocessing.context import BaseContext
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -29,7 +30,7 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 WarmUp = Callable[[], object] | None
 
-_JOBS_AHEAD = 512  # keeps a large cluster busy without pickling a whole run at once
+JOBS_AHEAD = 512  # keeps a large cluster busy without pickling a whole run at once
 _MOST_WINDOWS_WORKERS = 61  # ProcessPoolExecutor refuses more there
 _ACCELERATE_THREADS = "VECLIB_MAXIMUM_THREADS"
 _controllers: dict[int, ThreadpoolController] = {}
@@ -72,23 +73,33 @@ class Scheduler:
         """Results in the order of the jobs. `warm_up` runs first and once, so that one process compiles for all."""
         if not jobs:
             return
-        workers = min(self.jobs or _usable_cores(), len(jobs))
-        if sys.platform == "win32":
-            workers = min(workers, _MOST_WINDOWS_WORKERS)
-        with tqdm(desc=stage, total=len(jobs), unit="job", leave=False, disable=None if self.progress else True) as bar:
+        workers = self.workers_for(jobs)
+        with self.progress_bar(stage, jobs) as bar:
             if self.address:
                 with _cluster(self.address) as executor:
                     if warm_up:
                         executor.submit(on_one_thread, warm_up).result()
-                    yield from _in_order(executor, partial(on_one_thread, work), jobs, bar.update)
+                    yield from _in_order(partial(executor.submit, on_one_thread, work), jobs, bar.update)
             elif workers == 1:
                 for job in jobs:
                     yield on_one_thread(work, job)
                     bar.update()
             else:
                 on_one_thread(warm_up or (lambda: None))
-                with _local_pool(workers, work) as executor:
-                    yield from _in_order(executor, _do, jobs, bar.update)
+                with local_pool(workers, work) as submit:
+                    yield from _in_order(submit, jobs, bar.update)
+
+    def workers_for(self, jobs: Sized) -> int:
+        workers = min(self.jobs or _usable_cores(), len(jobs))
+        return min(workers, _MOST_WINDOWS_WORKERS) if sys.platform == "win32" else workers
+
+    def progress_bar(self, stage: str, jobs: Sized) -> tqdm:
+        return tqdm(desc=stage, total=len(jobs), unit="job", leave=False, disable=None if self.progress else True)
+
+
+def processes() -> BaseContext:
+    # A forked worker starts at once, with the kernels loaded. Elsewhere than on Linux, forking is unsafe.
+    return multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
 
 
 def _usable_cores() -> int:
@@ -98,12 +109,12 @@ def _usable_cores() -> int:
 
 
 def _in_order(
-    executor: Executor, work: Callable[[Job], Result], jobs: Sequence[Job], tick: Callable[[], object]
+    submit: Callable[[Job], Future[Result]], jobs: Sequence[Job], tick: Callable[[], object]
 ) -> Iterator[Result]:
     running: deque[Future[Result]] = deque()
     waiting = iter(jobs)
     while True:
-        running.extend(executor.submit(work, job) for job in islice(waiting, _JOBS_AHEAD - len(running)))
+        running.extend(map(submit, islice(waiting, JOBS_AHEAD - len(running))))
         if not running:
             return
         yield running.popleft().result()
@@ -111,13 +122,12 @@ def _in_order(
 
 
 @contextmanager
-def _local_pool(workers: int, work: Callable[[Any], Any]) -> Iterator[Executor]:
-    # A forked worker starts at once, with the kernels loaded. Elsewhere than on Linux, forking is unsafe.
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+def local_pool(workers: int, work: Callable[[Any], Any]) -> Iterator[Callable[[Any], Future[Any]]]:
+    """Gives the function that submits a job."""
     others = set(multiprocessing.active_children())
-    with _one_accelerate_thread(), ProcessPoolExecutor(workers, context, _start_worker, (work,)) as executor:
+    with _one_accelerate_thread(), ProcessPoolExecutor(workers, processes(), _start_worker, (work,)) as executor:
         try:
-            yield executor
+            yield lambda job: executor.submit(_do, job)
         except BaseException as error:
             for worker in set(multiprocessing.active_children()) - others:
                 worker.kill()

@@ -96,8 +96,10 @@ def _store(cache: Cache, key: str, extraction: Extraction) -> Extracted:
             count, blocks = count + len(rows), blocks + 1
         if extraction_key(cache, extraction) != key:
             raise InputError(f"{extraction.path}: the clip changed during the run")
-        writer.put_tree({"count": count, "frames": video.frame_count, "blocks": blocks, "stretched": video.stretched})
-    return Extracted(key, extraction, count, video.frame_count, blocks, video.stretched)
+        if not video.moves():
+            count = blocks = 0
+        writer.put_tree({"count": count, "frames": video.tracked_count, "blocks": blocks, "stretched": video.stretched})
+    return Extracted(key, extraction, count, video.tracked_count, blocks, video.stretched)
 
 
 def _blocks(cache: Cache, clip: Extracted, chosen: np.ndarray | None) -> Iterator[np.ndarray]:

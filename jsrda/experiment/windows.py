@@ -1,6 +1,8 @@
 """Cutting a long recording's trajectories into overlapping windows, as they arrive."""
 
 import re
+from bisect import bisect_left
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,11 +10,18 @@ import numpy as np
 
 from jsrda.errors import InputError
 from jsrda.experiment.extraction import Extraction
+from jsrda.experiment.preparation import PreparedVideo
 from jsrda.trajectories import set_relative_time
-from jsrda.trajectories.columns import COLUMNS, FRAME
-from jsrda.video import Video
+from jsrda.trajectories.columns import COLUMNS
+from jsrda.trajectories.constants import STEPS, TRAJECTORY_FRAMES
 
-TRAJECTORY_FRAMES = 16
+
+@dataclass(frozen=True)
+class Span:
+    """A length of the recording's own frames. A timed one is as long as that many last at the usual rate."""
+
+    frames: int
+    timed: bool
 
 
 @dataclass(frozen=True)
@@ -33,41 +42,89 @@ class Window:
             if not re.fullmatch(r"[0-9]{1,9}|[0-9]{0,9}\.?[0-9]{1,9} ?s", span) or not float(span.rstrip("s")):
                 raise InputError(f"window or step '{span}': give frames, as in 50, or seconds, as in 2s")
         if window.length.isdigit():
-            window.in_frames(fps=1)
+            window.spans(fps=1, tracked_fps=1)
         return window
 
-    def in_frames(self, fps: float) -> tuple[int, int]:
-        def frames(span: str) -> int:
-            return max(1, round(float(span[:-1]) * fps)) if span.endswith("s") else int(span)
+    def spans(self, fps: float, tracked_fps: float) -> tuple[Span, Span]:
+        """The length and the step."""
 
-        length = frames(self.length)
-        if length < TRAJECTORY_FRAMES:
+        def span(text: str) -> Span:
+            return Span(max(1, round(float(text[:-1]) * fps)), True) if text.endswith("s") else Span(int(text), False)
+
+        length = span(self.length)
+        if (frames := round(length.frames * max(1, tracked_fps / fps))) < TRAJECTORY_FRAMES:
             needs = f"a trajectory needs {TRAJECTORY_FRAMES}; for seconds, write 2s"
-            raise InputError(f"a window of {self.length} is {length} frames, and {needs}")
-        return length, frames(self.step) if self.step else length // 2
+            raise InputError(f"a window of {self.length} is {frames} frames, and {needs}")
+        return length, span(self.step) if self.step else Span(max(1, length.frames // 2), length.timed)
 
 
-def windows(extraction: Extraction, video: Video, window: Window) -> Iterator[tuple[int, int, np.ndarray]]:
-    """First frame, last frame, and the trajectories wholly between them. The last window ends with the clip."""
-    length, step = window.in_frames(video.fps)
-    held = np.empty((0, COLUMNS), np.float32)
-    start, covered = 0, -1
+def windows(extraction: Extraction, video: PreparedVideo, window: Window) -> Iterator[tuple[int, int, np.ndarray]]:
+    """First and last of the recording's own frames, and the trajectories between them. The last ends with the clip."""
+    layout = _Layout(video, *window.spans(video.video.fps, video.rate or video.video.fps))
+    positions = video.positions
+    held: deque[tuple[int, np.ndarray]] = deque()  # rows, by the tracked frame that they end on
 
     def cut(first: int, last: int) -> tuple[int, int, np.ndarray]:
-        rows = held[(held[:, FRAME] >= first + TRAJECTORY_FRAMES - 1) & (held[:, FRAME] <= last)]
-        set_relative_time(rows, last - first + 1, first)
+        # Fewer tracked frames than a trajectory has, as when the rate is lowered, borrow from before the window.
+        end = max(bisect_left(positions, last + 1) - 1, STEPS)
+        start = min(bisect_left(positions, first), end - STEPS)
+        parts = (rows for number, rows in held if start + STEPS <= number <= end)
+        rows = np.concatenate([np.empty((0, COLUMNS), np.float32), *parts])
+        set_relative_time(rows, end - start + 1, start)
         return first, last, rows
 
-    for block in extraction.blocks(video):
-        held = np.concatenate([held, block])
-        newest = block[-1, FRAME]
-        while (last := start + length - 1) < newest:
-            yield cut(start, last)
-            start, covered = start + step, last
-        held = held[held[:, FRAME] > newest - length]
-    final = video.frame_count - 1
-    while (last := start + length - 1) <= final:
-        yield cut(start, last)
-        start, covered = start + step, last
-    if covered < final:
-        yield cut(max(0, final - length + 1), final)
+    for number, batch in extraction.steps(video):
+        held.append((number, batch.rows))
+        if number > STEPS:
+            done = int(positions[number])  # all trajectories that end before this frame are known
+            yield from (cut(*frames) for frames in layout.ending_before(done))
+            oldest = min(layout.next_start, layout.start_for(done - 1))
+            while held[0][0] < bisect_left(positions, oldest) - 1:
+                held.popleft()
+    yield from (cut(*frames) for frames in layout.remaining())
+
+
+class _Layout:
+    """Where the windows lie among the frames that have been read so far."""
+
+    def __init__(self, video: PreparedVideo, length: Span, step: Span) -> None:
+        self._video, self._length, self._step = video, length, step
+        self._period = 1 / video.video.fps
+        self._steps_taken, self._latest = 0, (-1, -1)
+
+    @property
+    def next_start(self) -> int:
+        frames = self._steps_taken * self._step.frames
+        return self._frame_at(frames * self._period) if self._step.timed else frames
+
+    def start_for(self, last: int) -> int:
+        """The first frame of a window that ends on this one."""
+        if not self._length.timed:
+            return max(0, last - self._length.frames + 1)
+        return min(last, self._frame_at(self._video.seconds(last, last)[1] - self._length.frames * self._period))
+
+    def ending_before(self, stop: int) -> Iterator[tuple[int, int]]:
+        while (first := self.next_start) < stop and (last := self._last_from(first)) is not None and last < stop:
+            self._steps_taken += 1
+            # A pause in the recording leaves some steps without a frame, or with the same ones.
+            if first <= last and (first, last) != self._latest:
+                self._latest = first, last
+                yield first, last
+
+    def remaining(self) -> Iterator[tuple[int, int]]:
+        final = len(self._video.times) - 1
+        yield from self.ending_before(final + 1)
+        if self._latest[1] < final:
+            yield self.start_for(final), final
+
+    def _last_from(self, first: int) -> int | None:
+        """None if the recording does not reach so far."""
+        if not self._length.timed:
+            return first + self._length.frames - 1
+        since = self._steps_taken * self._step.frames * self._period if self._step.timed else self._video.times[first]
+        until = since + self._length.frames * self._period
+        return self._frame_at(until) - 1 if until - self._period / 2 < self._video.end_time else None
+
+    def _frame_at(self, seconds: float) -> int:
+        """The first that starts then or later, allowing for rounded timestamps."""
+        return bisect_left(self._video.times, seconds - self._period / 2)

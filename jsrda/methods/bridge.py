@@ -58,7 +58,8 @@ class Bridge(Method):
         unshown = ~np.isin(np.arange(len(data.classes)), labels[data.views == data.target])
         head_starts = np.zeros(len(unshown))
         if self.head_start and unshown.any() and not unshown.all():
-            own, others = _falls_when_unshown(solve, gram, labels, data.pairs)
+            loose = np.setdiff1d(data.labelled[data.views[data.labelled] == data.target], data.pairs[-1])
+            own, others = _falls_when_unshown(solve, gram, labels, data.pairs, loose)
             # The fall that all clips share is only a smaller prior. Scores sum to 1, so the rivals gained it too.
             prior = others * len(unshown) / (len(unshown) - 1)
             head_starts[unshown] = prior + self.head_start * (own - others)
@@ -87,32 +88,37 @@ def _lead(scores: np.ndarray) -> np.ndarray:
     return ranked[:, -1] - (ranked[:, -2] if scores.shape[1] > 1 else 0)
 
 
-def _falls_when_unshown(solve: Solver, gram: np.ndarray, labels: np.ndarray, pairs: np.ndarray) -> np.ndarray:
-    """How far a class's score falls when it has no pairs: for new target clips of that class, and for the others.
+def _falls_when_unshown(
+    solve: Solver, gram: np.ndarray, labels: np.ndarray, pairs: np.ndarray, loose: np.ndarray
+) -> np.ndarray:
+    """How far a class's score falls without target clips: for new target clips of that class, and for the others.
 
-    Each class that has pairs plays the unshown one in turn, on takes that are held out of both fits.
+    Each class that has some, in pairs or among the labelled `loose` rows, plays the unshown one in turn, on takes that
+    are held out of both fits.
     """
-    pair_labels = labels[pairs[-1]]
-    shown = np.unique(pair_labels[pair_labels != UNLABELLED])
+    targets = np.concatenate([pairs[-1], loose])
+    target_labels, paired = labels[targets], slice(pairs.shape[1])
+    shown = np.unique(target_labels[target_labels != UNLABELLED])
     # Neighbouring takes tend to share their actor, so each part is a run of a class's takes.
-    parts = np.full(len(pair_labels), -1)
+    parts = np.full(len(targets), -1)
     for label in shown:
-        members = np.flatnonzero(pair_labels == label)
+        members = np.flatnonzero(target_labels == label)
         parts[members] = np.arange(len(members)) * PARTS // len(members) if len(members) > 1 else -1
 
     falls = []
     for part in range(PARTS):
+        held_out = parts == part
         kept = labels.copy()
-        kept[pairs[:, parts == part]] = UNLABELLED
-        asked, truth = gram[pairs[-1, parts == part]], pair_labels[parts == part]
+        kept[pairs[:, held_out[paired]]] = kept[targets[held_out]] = UNLABELLED
+        asked, truth = gram[targets[held_out]], target_labels[held_out]
         if len(np.unique(truth)) < 2:
             continue
-        with_pairs = solve(kept, pairs[:, parts != part]).scores(asked)
+        when_shown = solve(kept, pairs[:, ~held_out[paired]]).scores(asked)
         for label in np.intersect1d(shown[part::PARTS], truth):
             hidden = kept.copy()
-            hidden[pairs[-1, pair_labels == label]] = UNLABELLED
-            without = solve(hidden, pairs[:, (parts != part) & (pair_labels != label)]).scores(asked)
-            fall = (with_pairs - without)[:, label]
+            hidden[targets[target_labels == label]] = UNLABELLED
+            without = solve(hidden, pairs[:, (~held_out & (target_labels != label))[paired]]).scores(asked)
+            fall = (when_shown - without)[:, label]
             falls.append([fall[truth == label].mean(), fall[truth != label].mean()])
     return np.mean(falls, axis=0) if falls else np.zeros(2)
 

@@ -9,9 +9,9 @@ from jsrda.protocols.tasks import Task
 
 
 def train_on_everything(clips: Iterable[Clip], task: Task) -> Fold:
-    """Every labelled source clip, every pair, and the remaining target clips without their labels."""
+    """Every labelled clip of the task's views, every pair, and the target clips that are in no pair."""
     takes = group_takes(clip for clip in clips if task.view_of(clip) in task.views)
     fold = make_fold("all", task, pairs=takes, labelled=takes, queried=())
-    labelled = set(fold.labelled)
-    rest = (clip for take in takes if not is_pair(take, task) for clip in take.clips)
-    return replace(fold, unpaired=tuple(clip for clip in rest if task.is_target(clip) and clip not in labelled))
+    targets = [(clip, is_pair(take, task)) for take in takes for clip in take.clips if task.is_target(clip)]
+    labelled = dict.fromkeys([*fold.labelled, *(clip for clip, _ in targets if clip.label is not None)])
+    return replace(fold, labelled=(*labelled,), unpaired=tuple(clip for clip, paired in targets if not paired))

@@ -4,7 +4,7 @@ from jsrda.report.drawing import draw_picture, draw_video, png_bytes
 from jsrda.report.files import check_predictions, check_report, write_predictions, write_report
 from jsrda.report.records import NO_MOTION, Outcome, Prediction, Quoted, Study, Sweep
 from jsrda.report.scores import Score, mean_score, score
-from jsrda.report.spreadsheet import csv_text
+from jsrda.report.spreadsheet import csv_line, csv_text
 from jsrda.report.text import format_text
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "Sweep",
     "check_predictions",
     "check_report",
+    "csv_line",
     "csv_text",
     "draw_picture",
     "draw_video",

@@ -22,13 +22,13 @@ def _field(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if any(char in text for char in ',;\t"\r\n') else text
 
 
-def _line(cells: Iterable[object]) -> str:
+def csv_line(cells: Iterable[object]) -> str:
     return ",".join(_field("" if cell is None else str(cell)) for cell in cells)
 
 
 def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """CSV in which a cell that a spreadsheet would take for a formula starts with an apostrophe."""
-    return "".join(_line(row) + "\n" for row in (header, *rows))
+    return "".join(csv_line(row) + "\n" for row in (header, *rows))
 
 
 def _task_cells(study: Study, outcome: Outcome) -> tuple[str, ...]:
@@ -39,7 +39,7 @@ def prediction_chunks(study: Study) -> Iterator[str]:
     """predictions.csv, an outcome at a time."""
     yield csv_text(PREDICTION_COLUMNS, ())
     for outcome in study.outcomes:
-        task = _line(_task_cells(study, outcome))
+        task = csv_line(_task_cells(study, outcome))
         yield "".join(
             f"{task},{_field(p.fold)},{_field(p.clip)},{_field(p.actor or '')},"
             f"{_field(p.label)},{_field(p.predicted)}\n"

@@ -16,7 +16,7 @@ class Rescaling:
 
     def __init__(self, width: int, height: int, settings: TrajectorySettings) -> None:
         short = max(min(width, height), 1)
-        factor = min(max(short, settings.min_side or 0), settings.max_side or np.inf) / short
+        factor = settings.tracked_side(short) / short
         self.width, self.height = round(width * factor), round(height * factor)
         sizes = f"{width}×{height}" + (f" (rescaled to {self.width}×{self.height})" if factor != 1 else "")
         if min(self.width, self.height) < PATCH:
@@ -34,9 +34,16 @@ class Rescaling:
         self._matrix[:2, 2] = (self.zoom - 1) / 2
 
     def frame(self, frame: np.ndarray, number: int, output: np.ndarray) -> None:
-        if frame.shape != self._shape or frame.dtype != np.uint8:
+        """Takes the frame as it is, or as `reduced` gave it."""
+        if frame.shape not in (self._shape, output.shape) or frame.dtype != np.uint8:
             raise InputError(f"frame {number} is {frame.dtype} of shape {frame.shape}, not uint8 of {self._shape}")
         cv2.resize(frame, (self.width, self.height), output, interpolation=self._interpolation)
+
+    def reduced(self, frame: np.ndarray) -> np.ndarray:
+        """The frame at its own size or the tracked one, whichever is smaller."""
+        if self._interpolation == cv2.INTER_CUBIC or frame.shape == (self.height, self.width):
+            return frame
+        return cv2.resize(frame, (self.width, self.height), interpolation=self._interpolation)
 
     def boxes(self, boxes: np.ndarray, number: int) -> np.ndarray:
         boxes = np.asarray(boxes, float)

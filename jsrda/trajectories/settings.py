@@ -27,3 +27,8 @@ class TrajectorySettings(Settings):
         if self.min_side and self.max_side and self.min_side > self.max_side:
             raise ValueError(f"min_side ({self.min_side}) is above max_side ({self.max_side})")
         return self
+
+    def tracked_side(self, side: int) -> int:
+        """What a short side of this many pixels is rescaled to."""
+        side = max(side, self.min_side or 0)
+        return min(side, self.max_side or side)

@@ -44,6 +44,17 @@ class Tracker:
         self._counts = np.zeros((STEPS, len(pyramid.levels)), np.int64)
         self._survivors = Survivors(rescaling.size, rescaling.zoom)
 
+    def run(self, frames: Iterable[np.ndarray]) -> Iterator[tuple[int, Batch]]:
+        """Each frame's number from 1 on, with the tracks that end there, if any."""
+        number = 0
+        for number, frame in enumerate(frames):
+            self.follow(frame, number)
+            if number >= STEPS:
+                yield number - STEPS + 1, self.describe(number - STEPS + 1)
+        if number >= STEPS:
+            for late in range(number - STEPS + 2, number + 1):
+                yield late, self.describe(late)
+
     def follow(self, frame: np.ndarray, number: int) -> np.ndarray | None:
         """Take frame `number`. Returns the camera motion that was removed, in rescaled pixels."""
         pyramid, images = self._pyramid, self._images[number % (STEPS + 1)]
@@ -103,14 +114,7 @@ def track(
     if first.ndim != 2:
         raise InputError(f"frames must be grey, of shape (height, width), not {first.shape}")
     tracker = Tracker(Rescaling(first.shape[1], first.shape[0], settings), settings, boxes or {}, homographies)
-    for number, frame in enumerate(chain([first], stream)):
-        tracker.follow(frame, number)
-        if number >= STEPS and len((batch := tracker.describe(number - STEPS + 1)).rows):
-            yield batch
-    if number >= STEPS:
-        for late in range(number - STEPS + 2, number + 1):
-            if len((batch := tracker.describe(late)).rows):
-                yield batch
+    yield from (batch for _, batch in tracker.run(chain([first], stream)) if len(batch.rows))
 
 
 def warm_up() -> None:
