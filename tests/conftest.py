@@ -14,3 +14,13 @@ def real_data():
     if not folder:
         pytest.skip("needs real data: set JSRDA_TEST_DATA")
     return Path(folder).resolve()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """With real data at hand, a test of it that skips would hide that nothing was checked."""
+    report = yield
+    skipped = report.skipped and not hasattr(report, "wasxfail")
+    if skipped and "real_data" in item.fixturenames and os.environ.get("JSRDA_TEST_DATA"):
+        report.outcome, report.longrepr = "failed", f"JSRDA_TEST_DATA is set, but this test skipped: {report.longrepr}"
+    return report

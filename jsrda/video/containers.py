@@ -190,9 +190,11 @@ def _flv(data: _Bytes) -> None:
 def _program_stream(data: _Bytes) -> None:
     position = max(0, data.head().find(b"\0\0\1\xba"))  # after a recorder's own header, or a cut
     while position < data.size:
-        if position + 4 <= data.size and data.number(position, 4) == 0:  # Video CDs pad with 20 zeros
-            data.expect(position + 20 >= data.size or data.number(position + 20, 4), position)
-            position += 4
+        if position + 4 <= data.size and data.number(position, 4) == 0:
+            start = position
+            while position + 4 <= data.size and data.number(position, 4) == 0:
+                position += 4
+            data.expect((position - start) % 2324 <= 20, start)  # Video CDs pad with 20 zeros, and with whole sectors
             continue
         data.expect(data.number(position, 3) == 1, position)
         kind = data.number(position + 3, 1)
@@ -267,9 +269,14 @@ def _y4m(data: _Bytes) -> None:
             return
 
 
+def _dv(data: _Bytes) -> None:
+    data.require(data.size + -data.size % 12_000)  # a frame is a whole number of such sequences
+
+
 _CHECKS: dict[str, Callable[[_Bytes], None]] = {
     "asf": _asf,
     "avi": _avi,
+    "dv": _dv,
     "flv": _flv,
     "gif": _gif,
     "matroska": _matroska,

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import av
+from av.container import InputContainer
 from av.format import Flags
 
 from jsrda.errors import InputError
@@ -13,7 +14,7 @@ from jsrda.video.decoding import DECODER_OPTIONS
 
 # Devices, image2's patterns, lavfi and RTSP need no entry: FFmpeg marks them as reading no file.
 _OPENS_OTHERS = {"avisynth", "concat", "dash", "hls", "imf", "mlv", "sdp", "vapoursynth", "vobsub"}
-_TEXT_AND_ICONS = {"adf", "bin", "ico", "idf", "tty", "xbin"}
+_TEXT_AND_GRAPHICS = {"adf", "bin", "cdg", "ico", "idf", "tty", "xbin"}
 # PyAV 19 accepts tags that are not UTF-8, and dropped the argument with which earlier versions do.
 _LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 
@@ -28,7 +29,8 @@ def video_stream(path: Path, demuxer: str | None) -> av.VideoStream:
             container_options={
                 "protocol_whitelist": "file",
                 "format_whitelist": _allowed_demuxers(),  # checked before a demuxer reads the header
-                "merge_pmt_versions": "1",  # joined transport streams may number their video differently
+                # Joined transport streams may number their video differently.
+                **({"merge_pmt_versions": "1"} if demuxer == "mpegts" else {}),
             },
             options={"max_pixels": DECODER_OPTIONS["max_pixels"]},
             **_LENIENT_TAGS,
@@ -46,23 +48,27 @@ def video_stream(path: Path, demuxer: str | None) -> av.VideoStream:
 
 def packets(stream: av.VideoStream) -> Iterator[av.Packet]:
     """The packets that hold data. A decoder would take an empty one, a dropped frame, for the end of the stream."""
-    assert isinstance(stream.container, av.container.InputContainer)
-    for packet in stream.container.demux(stream):
+    for packet in container_of(stream).demux(stream):
         if packet.size:
             yield packet
         elif packet.dts is None:  # the end; PyAV may fail after it if new streams appeared midway
             return
 
 
+def container_of(stream: av.VideoStream) -> InputContainer:
+    return cast(InputContainer, stream.container)
+
+
 def demuxer_of(stream: av.VideoStream) -> str:
     return stream.container.format.name.split(",")[0]
 
 
-def has_flag(stream: av.VideoStream, flag: Flags) -> bool:
-    return bool(stream.container.format.flags & flag.value)
+def has_flag(container_format: av.ContainerFormat, flag: Flags) -> bool:
+    return bool(container_format.flags & cast(int, flag.value))
 
 
 @cache
 def _allowed_demuxers() -> str:
-    formats = [av.ContainerFormat(name) for name in av.formats_available - _OPENS_OTHERS - _TEXT_AND_ICONS]
-    return ",".join(each.name for each in formats if each.input and not each.input.flags & Flags.no_file.value)
+    formats = [av.ContainerFormat(name) for name in av.formats_available - _OPENS_OTHERS - _TEXT_AND_GRAPHICS]
+    readers = [av.ContainerFormat(each.name, "r") for each in formats if each.is_input]
+    return ",".join(each.name for each in readers if not has_flag(each, Flags.no_file))

@@ -1,9 +1,11 @@
 """Video files."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from itertools import chain, islice
 from math import isclose
 from pathlib import Path
+from typing import NamedTuple
 
 import av
 
@@ -18,6 +20,14 @@ from jsrda.video.timing import Clock, header_rates, is_bare, packet_stamps, usua
 _HEAD = 8  # frames that are decoded on opening, to see how the file is timed
 _SQUARE = 0.02  # pixels this near to square are not worth resampling
 _MAX_ASPECT = 4  # no camera's pixels are more oblong; such a header is wrong
+_SAME_RATE = 0.02  # the share by which rounded timestamps may miss their rate
+_PHOTO_BRANDS = ("avif", "heic", "heix", "mif1")  # pictures in an MP4 container
+
+
+class _Pass(NamedTuple):
+    stream: av.VideoStream
+    playback: Playback
+    frames: Iterator[av.VideoFrame]
 
 
 class Movie:
@@ -27,9 +37,11 @@ class Movie:
         self._path, self._demuxer = path, recognise(path)
         self._flaw = find_flaw(path, self._demuxer) if self._demuxer else None
         try:
-            with reading(path):
-                stream, playback, frames = self._play()
-                head = self._head(stream, playback, frames)
+            with reading(path), ExitStack() as on_failure:
+                stream, playback, frames = first = self._play()
+                on_failure.enter_context(stream.container)
+                head = self._head(first)
+                on_failure.pop_all()
         except InputError:
             if self._flaw:  # which says more than FFmpeg does
                 raise InputError(f"{path}: {self._flaw.cause}") from None
@@ -41,7 +53,7 @@ class Movie:
         self.anamorphic = abs(aspect - 1) > _SQUARE and 1 / _MAX_ASPECT <= aspect <= _MAX_ASPECT
         self._aspect = aspect if self.anamorphic else 1
         # Opening probes the stream, so the first pass goes on from here.
-        self._unread: tuple[Playback, Iterator[av.VideoFrame]] | None = playback, chain(iter(head), frames)
+        self._unread: _Pass | None = _Pass(stream, playback, chain(iter(head), frames))
 
     def spans(self, start: int, end: int | None) -> Iterator[tuple[float, float]]:
         # Headers and packet counts are wrong for edit lists, dropped frames and field-coded video.
@@ -57,8 +69,9 @@ class Movie:
 
     def _decode(self, start: int, end: int | None) -> Iterator[tuple[av.VideoFrame, float, float]]:
         with reading(self._path):
-            playback, frames = self._unread or self._play()[1:]
-            self._unread, count = None, 0
+            stream, playback, frames = self._unread or self._play()
+        self._unread, count = None, 0
+        with reading(self._path), stream.container:
             for frame, time, duration in islice(self._clock.spans(frames, self.fps), None if end is None else end + 1):
                 check_size(self._path, frame.width, frame.height)
                 count += 1
@@ -69,15 +82,15 @@ class Movie:
             raise Damaged(f"{self._path}: {cause}; the damage starts at frame {playback.damaged_at}")
         check_range(self._path, start, end, count)
 
-    def _play(self) -> tuple[av.VideoStream, Playback, Iterator[av.VideoFrame]]:
-        """A new pass. The file closes once nothing refers to it."""
+    def _play(self) -> _Pass:
         stream = video_stream(self._path, self._demuxer)
         if self._demuxer is None:
             self._flaw = self._flaw or find_flaw(self._path, demuxer_of(stream))
         playback = Playback(self._flaw)
-        return stream, playback, playback.frames(stream)
+        return _Pass(stream, playback, playback.frames(stream))
 
-    def _head(self, stream: av.VideoStream, playback: Playback, frames: Iterator[av.VideoFrame]) -> list[av.VideoFrame]:
+    def _head(self, first: _Pass) -> list[av.VideoFrame]:
+        stream, playback, frames = first
         width, height = stream.codec_context.width, stream.codec_context.height
         if width:  # a stream that was cut may not tell its size until a key frame
             check_size(self._path, width, height)
@@ -86,7 +99,9 @@ class Movie:
             check_size(self._path, width, height)
             cause = "it holds no frames" if playback.damaged_at is None else "the file is corrupt: no frame decodes"
             raise InputError(f"{self._path}: {cause}")
-        if len(head) < 3 and is_bare(stream) and not header_rates(stream):  # a second picture may be a thumbnail
+        photo = stream.container.metadata.get("major_brand") in _PHOTO_BRANDS
+        if photo or (len(head) < 3 and is_bare(stream) and not header_rates(stream)):  # a second may be a thumbnail
+            self._flaw = None  # a picture lacks what a video must have
             raise InputError(f"{self._path}: not a video file, but a single picture")
         return head
 
@@ -96,13 +111,15 @@ class Movie:
         at_start = usual_rate(stamp for _, stamp in self._clock.stamps(head))
         if not self._clock.stamped or len(head) == 1:
             return stated[0] if stated else None
-        if at_start and len(set(stated)) == 1 and isclose(at_start, stated[0], rel_tol=0.02):
+        if at_start and len(set(stated)) == 1 and isclose(at_start, stated[0], rel_tol=_SAME_RATE):
             return stated[0]
         with reading(self._path):
-            measured = usual_rate(packet_stamps(video_stream(self._path, self._demuxer))) or at_start
+            surveyed = video_stream(self._path, self._demuxer)
+        with surveyed.container:
+            measured = usual_rate(packet_stamps(surveyed)) or at_start
         if measured is None:
             return stated[0] if stated else None
-        if at_start and head[0].interlaced_frame and isclose(measured, 2 * at_start, rel_tol=0.02):
+        if at_start and head[0].interlaced_frame and isclose(measured, 2 * at_start, rel_tol=_SAME_RATE):
             measured /= 2  # each field has a packet
         nearest = min(stated, key=lambda rate: abs(rate - measured), default=0)
-        return nearest if isclose(nearest, measured, rel_tol=0.01) else round(measured, 3)
+        return nearest if isclose(nearest, measured, rel_tol=_SAME_RATE) else round(measured, 3)

@@ -8,9 +8,10 @@ import av
 
 from jsrda.video.containers import Flaw
 from jsrda.video.decoding import DECODER_OPTIONS
-from jsrda.video.demuxing import demuxer_of, packets
+from jsrda.video.demuxing import container_of, demuxer_of, packets
 
 _FLAG_LEAD = 2  # packets by which FFmpeg may flag a break in a transport stream early, since it parses ahead
+_TRAILER = 64  # bytes after the last frame that may fail to parse, as a network camera's closing boundary does
 
 
 class Playback:
@@ -21,6 +22,7 @@ class Playback:
         self._flaw, self._count = flaw, 0
         self._starting = True  # no frame has come out since the start, or since a join
         self._key_pts: int | None = None
+        self._failed = set[int]()  # timestamps of packets that failed; half of their frames may still come out
         # The first bad packet's timestamp, and how many frames from before it the decoder may still hold.
         self._bad: tuple[int | None, int] | None = None
 
@@ -34,7 +36,7 @@ class Playback:
             if follows_join:
                 yield from self._decode(decoder, None)
                 decoder.flush_buffers()
-                self._starting, self._key_pts = True, None
+                self._starting, self._key_pts, self._failed = True, None, set()
             yield from self._decode(decoder, packet)
         yield from self._decode(decoder, None)
         if self._flaw or self._bad:
@@ -43,12 +45,15 @@ class Playback:
     def _packets(self, stream: av.VideoStream) -> Iterator[tuple[av.Packet, bool]]:
         """Each packet to decode, and whether it starts a segment that was joined on."""
         transport = demuxer_of(stream) == "mpegts"
+        # These decoders may not notice that a truncated file's last frame is not whole.
+        unsure_of_last = (demuxer_of(stream), stream.codec_context.name) in (("mpegts", "hevc"), ("gif", "gif"))
+        drops_last = unsure_of_last and self._flaw and self._flaw.position == container_of(stream).size
         source = self._demux(stream)
-        ahead = deque(islice(source, _FLAG_LEAD if transport else 0))
+        ahead = deque(islice(source, _FLAG_LEAD if transport or drops_last else 0))
         broken, previous_dts = False, None
         while True:
             ahead.extend(islice(source, 1))
-            if not ahead:
+            if len(ahead) <= (1 if drops_last else 0):
                 return
             packet = ahead.popleft()
             restarts = packet.dts is not None and previous_dts is not None and packet.dts < previous_dts
@@ -66,10 +71,17 @@ class Playback:
             yield packet, follows_join
 
     def _demux(self, stream: av.VideoStream) -> Iterator[av.Packet]:
+        transport, reached = demuxer_of(stream) == "mpegts", 0
         try:
-            yield from packets(stream)
+            for packet in packets(stream):
+                position = reached if packet.pos is None else packet.pos
+                # Where a join renumbers the video, FFmpeg hands over the last frame before it at the very end.
+                if position >= reached or not transport:
+                    reached = position if transport else position + packet.size
+                    yield packet
         except av.FFmpegError:
-            self._note_bad(stream.codec_context, None)
+            if (container_of(stream).size or 0) - reached > _TRAILER:
+                self._note_bad(stream.codec_context, None)
 
     def _decode(self, decoder: av.VideoCodecContext, packet: av.Packet | None) -> Iterator[av.VideoFrame]:
         if packet is not None and packet.is_keyframe and self._key_pts is None:
@@ -79,10 +91,12 @@ class Playback:
         except av.FFmpegError:
             if packet is None or not self._precedes_the_cut(packet):
                 self._note_bad(decoder, packet)
+            if packet is not None and packet.pts is not None:
+                self._failed.add(packet.pts)
             return
         for frame in frames:
             self._starting = False
-            if frame.is_corrupt:
+            if frame.is_corrupt or frame.pts in self._failed:
                 self._mark()
                 continue
             if self._bad:

@@ -30,9 +30,10 @@ class _Stills:
 
     def pictures(self, start: int, end: int | None) -> Iterator[TimedFrame]:
         expected = damage = None
-        for position in self._positions(start, end):
+        positions = self._positions(start, end)
+        for position in positions:
             try:
-                picture = self._read(position)
+                picture = self._read(position, positions.stop)
             except Damaged as error:
                 damage = damage or str(error)
                 continue
@@ -60,7 +61,8 @@ class _Stills:
     def _name(self, position: int) -> str:
         return f"frame {position}"
 
-    def _read(self, position: int) -> np.ndarray:
+    def _read(self, position: int, stop: int) -> np.ndarray:
+        """One picture, in a pass that ends before `stop`."""
         raise NotImplementedError
 
 
@@ -72,7 +74,7 @@ class FrameFolder(_Stills):
     def _name(self, position: int) -> str:
         return self._files[position].name
 
-    def _read(self, position: int) -> np.ndarray:
+    def _read(self, position: int, stop: int) -> np.ndarray:
         return _read_frame(self._files[position])
 
 
@@ -86,7 +88,7 @@ class ArrayStack(_Stills):
         check_size(path, array.shape[2], array.shape[1])
         super().__init__(path, fps, len(array), truncation)
 
-    def _read(self, position: int) -> np.ndarray:
+    def _read(self, position: int, stop: int) -> np.ndarray:
         # Mapping the file anew for each frame lets go of the pages already read.
         return _from_array(self._path, _map_array(self._path)[0][position])
 
@@ -102,10 +104,10 @@ class TiffStack(_Stills):
         self._batch: dict[int, np.ndarray] = {}
         self._batch_size = 1
 
-    def _read(self, position: int) -> np.ndarray:
+    def _read(self, position: int, stop: int) -> np.ndarray:
         # Each call to OpenCV walks the pages from the first, so read as many at once as fit in 64 MB.
         if position not in self._batch:
-            pages = _read_tiff(self._path, position, min(position + self._batch_size, self._count))
+            pages = _read_tiff(self._path, position, min(position + self._batch_size, stop))
             self._batch, self._batch_size = dict(enumerate(pages, position)), max(1, (64 << 20) // pages[0].nbytes)
         return self._batch.pop(position)
 
@@ -171,13 +173,18 @@ def _check_page(path: Path, page: TiffPage) -> None:
 
 
 def _read_tiff(path: Path, start: int, stop: int) -> list[np.ndarray]:
-    """Pages of a TIFF file, up to any damage. FFmpeg reads neither later pages nor every sample type."""
+    """Pages of a TIFF file: at least one, and none after damage.
+
+    They go through OpenCV because FFmpeg reads neither later pages nor every sample type.
+    """
     level = cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     try:
         with reading(path):
             _, pages = cv2.imdecodemulti(np.memmap(path, mode="r"), cv2.IMREAD_UNCHANGED, range=(start, stop))
     finally:
         cv2.utils.logging.setLogLevel(level)
+    if not pages and stop - start > 1:  # one bad page loses all that were read with it
+        return _read_tiff(path, start, (start + stop) // 2)
     if not pages:
         raise Damaged(f"{path}: page {start} is truncated, corrupt or of an unsupported kind")
     return [page if page.ndim == 2 else page[..., :3] if page.shape[2] > 2 else page[..., 0] for page in pages]

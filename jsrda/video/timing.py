@@ -12,6 +12,7 @@ from jsrda.video.demuxing import demuxer_of, has_flag, packets
 
 _CLOCK_JUMP = 10.0  # seconds; as in ffmpeg, a longer step in a stream that can be joined is a new clock, not a gap
 _BURST = 0.004  # seconds; frames that are stamped as they arrive over a network can come closer than this
+_ROUNDING = 1e-6  # seconds
 _SURVEYED_PACKETS = 10_000
 
 
@@ -31,7 +32,7 @@ class Clock(NamedTuple):
             tick=0 if bare and not stream.codec_context.framerate else float(stream.time_base or 0),
             stamped=not bare or stream.codec_context.name == "mpeg4",  # which has times in its own headers
             decoding_order=demuxer_of(stream) in ("avi", "asf") or any(map(_shuffled, head, head[1:])),
-            may_jump=has_flag(stream, Flags.ts_discont) or demuxer_of(stream) == "dhav",
+            may_jump=has_flag(stream.container.format, Flags.ts_discont) or demuxer_of(stream) == "dhav",
         )
 
     def stamps(self, frames: Iterable[av.VideoFrame]) -> Iterator[tuple[av.VideoFrame, float | None]]:
@@ -50,18 +51,17 @@ class Clock(NamedTuple):
 
     def _times(self, frames: Iterable[av.VideoFrame], fps: float) -> Iterator[tuple[av.VideoFrame, float]]:
         longest = max(_CLOCK_JUMP, 10 / fps) if self.may_jump else np.inf
-        margin = self.tick / 2  # against rounding
-        origin = None  # the timestamp that stands for time 0
+        origin: float | None = None  # the timestamp that stands for time 0
         time, due = -np.inf, 0.0  # when the previous frame starts, and when it would end
         for (frame, stamp), (_, next_stamp) in pairwise(chain(self.stamps(frames), [(None, None)])):
             assert frame is not None
             own = None if origin is None or stamp is None else stamp - origin
             later = None if origin is None or next_stamp is None else next_stamp - origin
-            if later is not None and margin < later - time <= longest:
+            if later is not None and _ROUNDING < later - time <= longest:
                 # The clock runs on, so a timestamp that does not lie between its neighbours is a stray.
-                fits = own is not None and time + margin < own <= later + margin
+                fits = own is not None and time + _ROUNDING < own <= later + _ROUNDING
                 time = own if own is not None and fits else min(due, (time + later) / 2)
-            elif own is not None and margin < own - time <= longest:
+            elif own is not None and _ROUNDING < own - time <= longest:
                 time = own
             else:  # the clock starts, restarts or jumps
                 time, origin = due, origin if stamp is None else stamp - due
@@ -75,15 +75,12 @@ class Clock(NamedTuple):
 
 def is_bare(stream: av.VideoStream) -> bool:
     """Whether the frames lie one after another in no container."""
-    return has_flag(stream, Flags.no_timestamps) or demuxer_of(stream).endswith("_pipe")
+    return has_flag(stream.container.format, Flags.no_timestamps) or demuxer_of(stream).endswith("_pipe")
 
 
 def header_rates(stream: av.VideoStream) -> list[float]:
     """The rates that FFmpeg reports, any of which may be wrong. For a bare stream its average is always 25."""
-    if is_bare(stream):
-        rates = [stream.codec_context.framerate]
-    else:
-        rates = [stream.average_rate, stream.guessed_rate]
+    rates = (stream.codec_context.framerate,) if is_bare(stream) else (stream.average_rate, stream.guessed_rate)
     return [float(rate) for rate in rates if rate]
 
 

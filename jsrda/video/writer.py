@@ -68,8 +68,8 @@ def _encode(path: Path, suffix: str, frames: Iterator[np.ndarray], fps: float) -
         rate = Fraction(fps).limit_denominator(1001 if fps < 65 else 65)  # MPEG-4 keeps the numerator in 16 bits
         stream = container.add_stream(codec, rate, options={**options, "flags": "+bitexact"})
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height, stream.pix_fmt = width, height, stored
-        stream.codec_context.thread_count = 1
+        encoder = stream.codec_context
+        encoder.width, encoder.height, encoder.pix_fmt, encoder.thread_count = width, height, stored, 1
         scaler = VideoReformatter()
         for position, array in enumerate(chain([first], frames)):
             frame = av.VideoFrame.from_numpy_buffer(array, given)

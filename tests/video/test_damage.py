@@ -6,10 +6,11 @@ import av
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 from jsrda.errors import InputError
-from jsrda.video import open_video, source_files
-from tests.video.footage import KINDS, encode, encode_kind, read, save_frames, scene
+from jsrda.video import Damaged, frame_times, open_video, source_files
+from tests.video.footage import KINDS, RARER_KINDS, encode, encode_kind, read, read_damaged, save_frames, scene
 
 
 def assert_refused(path, data, clip=None):
@@ -19,12 +20,132 @@ def assert_refused(path, data, clip=None):
     assert "\n" not in str(error.value)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", KINDS | RARER_KINDS)
 def test_truncated_video(tmp_path, kind):
     path = encode_kind(tmp_path, kind, scene(48))
     data = path.read_bytes()
     for length in [0, 3, 20, *(int(len(data) * share) for share in (0.11, 0.31, 0.52, 0.77, 0.93))]:
         assert_refused(path, data[:length])
+
+
+@pytest.mark.parametrize("kind", [kind for kind in KINDS | RARER_KINDS if kind not in ("mp4", "mov", "mov-prores")])
+def test_what_precedes_a_truncation_is_read_first(tmp_path, kind):
+    path = encode_kind(tmp_path, kind, scene(96, 128, 96))
+    whole = read(path)
+    path.write_bytes(path.read_bytes()[: int(0.7 * path.stat().st_size) | 1])
+    sound = read_damaged(open_video(path).timed_frames(), f"{path.name}: the file is truncated")
+    assert 40 < len(sound) < 96
+    assert np.array_equal([frame.pixels for frame in sound], whole[[round(frame.time * 25) for frame in sound]])
+    assert len(frame_times(path)) == len(sound) + 1
+    assert np.array_equal(read(path, 4, 35), whole[4:36])
+    assert len(read_damaged(open_video(path, 4, 95).frames(), "truncated")) == len(sound) - 4
+    assert len(read_damaged(open_video(path, share=0.5).frames(), "truncated")) == round(len(sound) / 2)
+
+
+@pytest.mark.parametrize("codec", ["libx264", "libx265", "mpeg2video"])
+def test_half_a_frame_is_not_read(tmp_path, codec):
+    path = encode(tmp_path / "a.ts", np.random.default_rng(0).integers(0, 256, (24, 48, 64), np.uint8), codec)
+    whole, data = {frame.tobytes() for frame in read(path)}, path.read_bytes()
+    for length in range(len(data) // 2 | 1, len(data), len(data) // 24 * 2):
+        path.write_bytes(data[:length])
+        assert {frame.tobytes() for frame in read_damaged(open_video(path, min_frames=1).frames(), "truncated")} < whole
+
+
+@pytest.mark.parametrize("kind", ["avi-mjpeg", "mp4", "mts"])
+def test_reading_goes_on_past_damage(tmp_path, kind):
+    path = encode_kind(tmp_path, kind, scene(60, 128, 96), tuning={"bf": "0"})
+    whole, data = read(path), np.fromfile(path, np.uint8)
+    with av.open(str(path)) as container:
+        positions = [packet.pos for packet in container.demux()]
+    data[positions[24] + 8 : positions[25] - 8] = 0
+    data.tofile(path)
+    sound = read_damaged(open_video(path).timed_frames(), "corrupt.* at frame 24$")
+    assert np.array_equal([frame.pixels for frame in sound[:24] + sound[-24:]], whole[np.r_[:24, 36:60]])
+    assert sound[-1].time == pytest.approx(59 / 25)
+    assert np.array_equal(read(path, 0, 23), whole[:24])
+    read_damaged(open_video(path, 0, 24).frames(), "corrupt")
+
+
+def test_packets_lost_from_a_transport_stream_are_no_join(tmp_path):
+    path = encode(tmp_path / "a.ts", scene(48), "libx264", tuning={"bf": "0"})
+    with av.open(str(path)) as container:
+        positions = [packet.pos for packet in container.demux()]
+    path.write_bytes(path.read_bytes()[: positions[17]] + path.read_bytes()[positions[18] :])
+    assert len(read_damaged(open_video(path).frames(), "corrupt")) > 36
+
+
+@pytest.mark.parametrize("pixels", ["8-bit", "16-bit", "rainbow"])
+@pytest.mark.parametrize("form", ["stack.npy", "stack.tif", "frames", "video.avi"])
+@pytest.mark.parametrize("count", [6, 24])
+def test_every_mapping_and_form_yields_its_frames_before_the_damage(tmp_path, pixels, form, count):
+    frames = {
+        "8-bit": scene(count),
+        "16-bit": scene(count).astype(np.uint16) + 7000,
+        "rainbow": np.array([cv2.applyColorMap(frame, cv2.COLORMAP_JET) for frame in scene(count)]),
+    }[pixels]
+
+    def save(path, frames):
+        if form == "frames":
+            return save_frames(path, frames) / f"frame{len(frames) - 1}.png"
+        if form == "video.avi":
+            given = {"8-bit": "gray", "16-bit": "gray16le", "rainbow": "bgr24"}[pixels]
+            return encode(path, frames, "ffv1", given=given, stored=given.replace("bgr24", "bgr0"))
+        if form == "stack.npy":
+            np.save(path, frames[..., ::-1] if pixels == "rainbow" else frames)
+        else:
+            cv2.imwritemulti(str(path), list(frames))
+        return path
+
+    save(tmp_path / f"shorter-{form}", frames[:-1])
+    last = save(tmp_path / form, frames)
+    data = last.read_bytes()
+    last.write_bytes(data[: data.index(b"idx1") - 50 if form == "video.avi" else -900])
+    video = open_video(tmp_path / form)
+    assert np.array_equal(read_damaged(video.frames(), "truncated"), read(tmp_path / f"shorter-{form}"))
+    assert (video.frame_count, video.sensor_values) == (max(16, count - 1), pixels == "16-bit")
+    assert len(read(tmp_path / form, 0, count - 2, min_frames=1)) == count - 1
+
+
+def test_truncated_tiff_whose_pages_follow_their_headers(tmp_path):
+    path, pages = tmp_path / "a.tif", [Image.fromarray(frame) for frame in scene()]
+    pages[0].save(path, save_all=True, append_images=pages[1:])
+    path.write_bytes(path.read_bytes()[:-900])
+    assert np.array_equal(read_damaged(open_video(path).frames(), "page 23 is truncated"), scene()[:23])
+
+
+@pytest.mark.parametrize("form", ["mp4", "mts", "stack", "frames"])
+def test_damage_that_leaves_no_frame_is_a_plain_refusal(tmp_path, form):
+    if form == "frames":
+        clip, path = save_frames(tmp_path, scene(1)), tmp_path / "frame0.png"
+    else:
+        np.save(tmp_path / "a.npy", scene())
+        clip = path = tmp_path / "a.npy" if form == "stack" else encode_kind(tmp_path, form, scene())
+    path.write_bytes(path.read_bytes()[:600])
+    with pytest.raises(InputError, match="truncated") as error:
+        read(clip)
+    assert not isinstance(error.value, Damaged)
+
+
+def test_truncated_dv(tmp_path):
+    path = encode(tmp_path / "a.dv", scene(4, 720, 576), "dvvideo")
+    assert len(read(path, min_frames=1)) == 4
+    assert_refused(path, path.read_bytes()[:-5000])
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.nfo", "a.idf", "a.mp4", "a.h264"])
+def test_text_is_no_video(tmp_path, name):
+    (tmp_path / name).write_text("Notes on the recordings.\n" * 2000)
+    with pytest.raises(InputError, match="not a video file"):
+        open_video(tmp_path / name)
+
+
+@pytest.mark.parametrize("name", ["a{}", "a.mjpeg", "frame%d{}"])
+@pytest.mark.parametrize("suffix", [".jpg", ".png", ".bmp"])
+def test_a_picture_is_no_video_and_its_name_no_pattern(tmp_path, name, suffix):
+    path = save_frames(tmp_path, scene(), suffix) / name.format(suffix)
+    path.write_bytes((tmp_path / f"frame0{suffix}").read_bytes())
+    with pytest.raises(InputError, match="not a video file"):
+        open_video(path)
 
 
 @pytest.mark.parametrize("kind", ["avi-mjpeg", "avi-raw", "mp4-faststart", "mkv", "webm", "flv"])
@@ -44,7 +165,7 @@ def test_indexed_fragments_cut_exactly_between_two(tmp_path):
     assert_refused(path, data[: data.rindex(b"moof") - 4])
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", KINDS | RARER_KINDS)
 @pytest.mark.parametrize("end", [0.7, 1], ids=["hole", "unfinished-download"])
 def test_zeroed_video(tmp_path, kind, end):
     path = encode_kind(tmp_path, kind, scene(48, 128, 96))
@@ -173,9 +294,10 @@ def listener():
         "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\nhttp://127.0.0.1:{port}/a.ts\n#EXT-X-ENDLIST\n",
         "ffconcat version 1.0\nfile 'http://127.0.0.1:{port}/a.avi'\n",
         "ffconcat version 1.0\nfile clip.mov\n",
+        "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\nclip.mov\n#EXT-X-ENDLIST\n",
         "v=0\nc=IN IP4 127.0.0.1\nm=video {port} RTP/AVP 96\na=rtpmap:96 H264/90000\n",
     ],
-    ids=["hls", "concat", "local-concat", "sdp"],
+    ids=["hls", "concat", "local-concat", "local-hls", "sdp"],
 )
 def test_playlists_are_not_followed(tmp_path, listener, text, suffix):
     encode_kind(tmp_path, "mov", scene(2))

@@ -1,3 +1,7 @@
+import io
+import struct
+from fractions import Fraction
+
 import av
 import cv2
 import numpy as np
@@ -6,14 +10,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jsrda.errors import InputError
+from jsrda.filenames import find_clips
 from jsrda.video import open_video, source_files
-from tests.video.footage import KINDS, assert_close, encode, encode_kind, read, scene
+from tests.video.footage import KINDS, RARER_KINDS, assert_close, encode, encode_kind, join, read, remux, scene
+
+OPEN_GOP = {"x264-params": "open-gop=1:scenecut=0:b-adapt=0:bframes=3"}
+CLOSED_GOP = {"libx264": {}, "libx265": {"x265-params": "log-level=none:keyint=12:pools=none:qp=15:open-gop=0"}}
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", KINDS | RARER_KINDS)
 def test_every_container_gives_its_frames(tmp_path, kind):
     video = open_video(encode_kind(tmp_path, kind, scene()))
-    assert video.fps == pytest.approx(25, rel=0.05)
+    assert (video.fps, video.states_rate, find_clips(tmp_path)) == (25, True, [video.path])
     frames = list(video.frames())
     assert all(frame.flags.c_contiguous and frame.flags.writeable and frame.dtype == np.uint8 for frame in frames)
     assert_close(np.array(frames), scene())
@@ -66,30 +74,117 @@ def test_edit_list_hides_frames_from_ranges_and_shares(tmp_path):
     assert_close(read(path, share=0.5), scene(45)[5:25])
 
 
-def copy_packets(sources, target, skip=0):
-    with av.open(str(target), "w") as output:
-        stream, position = None, 0
-        for source in sources:
-            with av.open(str(source)) as container:
-                stream = stream or output.add_stream_from_template(container.streams.video[0])
-                for packet in [packet for packet in container.demux() if packet.size][skip:]:
-                    packet.stream = stream
-                    if len(sources) > 1:
-                        packet.pts = packet.dts = 40 * position
-                    position += 1
-                    output.mux(packet)
-    return target
+@pytest.mark.parametrize(
+    ("name", "codec"),
+    [("a.h264", "libx264"), ("a.h265", "libx265"), ("a.mjpeg", "mjpeg"), ("a.m2v", "mpeg2video"), ("a.nut", "ffv1")],
+)
+def test_other_formats_are_found_by_suffix_and_read_by_content(tmp_path, name, codec):
+    path = encode(tmp_path / name, scene(), codec)
+    assert find_clips(tmp_path) == [path]
+    assert_close(read(path.rename(tmp_path / "export.mp4")), scene())
 
 
-def test_video_cut_between_key_frames_starts_at_the_next(tmp_path):
-    whole = encode_kind(tmp_path, "mts", scene(48))
-    assert_close(read(copy_packets([whole], tmp_path / "cut.mts", skip=5)), scene(48)[12:])
+def test_dahua_recording(tmp_path):
+    with av.open(str(encode(tmp_path / "a.h264", scene(), "libx264", tuning={"bf": "0"}))) as container:
+        packets = [(bytes(packet), packet.is_keyframe) for packet in container.demux() if packet.size]
+    with (tmp_path / "a.dav").open("wb") as file:
+        for index, (data, key) in enumerate(packets):
+            length, date = len(data) + 40, 20 << 26 | 1 << 22 | 1 << 17
+            file.write(b"DHAV" + struct.pack("<B3xIIIHBx", 0xFC + key, index, length, date, 40 * index, 8))
+            file.write(bytes([0x80, 0, 8, 6, 0x81, 0, 8, 25]) + data + b"dhav" + struct.pack("<I", length))
+    assert_close(read(tmp_path / "a.dav"), scene())
+    assert open_video(tmp_path / "a.dav").fps == 25
+
+
+@pytest.mark.parametrize(("muxer", "codec"), [("avi", "mpeg4"), ("asf", "wmv2"), ("mpjpeg", "mjpeg")])
+def test_video_written_to_a_pipe(tmp_path, muxer, codec):
+    class Pipe(io.BytesIO):
+        def seekable(self):
+            return False
+
+    (tmp_path / "a").write_bytes(encode(Pipe(), scene(), codec, muxer=muxer).getvalue())
+    assert_close(read(tmp_path / "a"), scene())
+
+
+def test_video_cd_padding(tmp_path):
+    path = encode_kind(tmp_path, "mpg", scene())
+    data = path.read_bytes()
+    second_pack = data.index(b"\0\0\1\xba", 1)
+    path.write_bytes(data[:second_pack] + bytes(2324) + data[second_pack:])
+    assert_close(read(path), scene())
+
+
+def test_tag_in_latin_1(tmp_path):
+    def prepare(stream):
+        stream.metadata["title"] = stream.container.metadata["title"] = "cafe"
+
+    path = encode_kind(tmp_path, "avi-mpeg4", scene(), prepare=prepare)
+    assert path.read_bytes().count(b"cafe") == 2
+    path.write_bytes(path.read_bytes().replace(b"cafe", "café".encode("latin-1")))
+    assert_close(read(path), scene())
+
+
+@pytest.mark.parametrize("turns", [0, 1])
+@pytest.mark.parametrize(("stored_width", "aspect"), [(48, Fraction(4, 3)), (72, Fraction(8, 9))])
+def test_oblong_pixels_are_made_square(tmp_path, stored_width, aspect, turns):
+    def prepare(stream):
+        stream.codec_context.sample_aspect_ratio = aspect
+        stream.set_display_rotation(90 * turns)
+
+    squeezed = [cv2.resize(frame, (stored_width, 48), interpolation=cv2.INTER_CUBIC) for frame in scene()]
+    video = open_video(encode_kind(tmp_path, "mp4", squeezed, prepare=prepare))
+    assert_close(np.array(list(video.frames())), np.rot90(scene(), turns, axes=(1, 2)))
+    assert video.anamorphic
+
+
+def test_nearly_square_pixels_are_left_alone(tmp_path):
+    def prepare(stream):
+        stream.codec_context.sample_aspect_ratio = Fraction(64, 63)
+
+    video = open_video(encode_kind(tmp_path, "mp4", scene(), prepare=prepare))
+    assert (next(video.frames()).shape, video.anamorphic, video.sensor_values) == ((48, 64), False, False)
+
+
+@pytest.mark.parametrize("codec", ["libx264", "libx265"])
+def test_video_cut_between_key_frames_starts_at_the_next(tmp_path, codec):
+    whole = encode(tmp_path / "a.ts", scene(48), codec, tuning=CLOSED_GOP[codec])
+    assert_close(read(remux(whole, tmp_path / "cut.ts", lambda packets: packets[5:])), scene(48)[12:])
+
+
+def test_transport_stream_that_starts_within_a_packet(tmp_path):
+    path = encode(tmp_path / "a.ts", scene(48), "libx264")
+    path.write_bytes(path.read_bytes()[1001:])
+    assert_close(read(path), scene(48)[12:])
+
+
+def test_end_cut_without_encoding_again(tmp_path):
+    whole = encode(tmp_path / "a.ts", scene(48), "libx264", tuning=OPEN_GOP)
+    # Packet 17 is frame 20, which the three frames before it need.
+    cut = remux(whole, tmp_path / "cut.ts", lambda packets: packets[:18])
+    assert np.array_equal(read(cut), read(whole)[[*range(17), 20]])
+
+
+@pytest.mark.parametrize("name", ["cut.mp4", "cut.mkv", "cut.ts"])
+def test_open_gop_cut_at_a_key_frame(tmp_path, name):
+    def from_second_key_frame(packets):
+        start = [index for index, packet in enumerate(packets) if packet.is_keyframe][1]
+        assert packets[start + 1].pts < packets[start].pts
+        return packets[start:]
+
+    whole = encode(tmp_path / "a.ts", scene(48), "libx264", tuning=OPEN_GOP)
+    assert np.array_equal(read(remux(whole, tmp_path / name, from_second_key_frame)), read(whole)[12:])
+
+
+def test_joined_segments_that_number_their_video_differently(tmp_path):
+    first = encode(tmp_path / "a.ts", scene(), "libx264", tuning={"bf": "0"})
+    second = encode(tmp_path / "b.ts", scene(), "libx264", tuning={"bf": "0"}, muxing={"mpegts_start_pid": "300"})
+    assert_close(read(join(tmp_path / "c.ts", first, second)), np.concatenate([scene()[:-1], scene()]))
 
 
 def test_size_that_changes_midway_is_scaled_to_the_first(tmp_path):
     small = np.array([cv2.resize(frame, (32, 24), interpolation=cv2.INTER_AREA) for frame in scene()])
-    halves = [encode(tmp_path / "a.webm", scene(), "libvpx"), encode(tmp_path / "b.webm", small, "libvpx")]
-    assert_close(read(copy_packets(halves, tmp_path / "c.webm")), np.concatenate([scene(), scene()]), 5)
+    halves = [encode(tmp_path / "a.ts", scene(), "libx264"), encode(tmp_path / "b.ts", small, "libx264")]
+    assert_close(read(join(tmp_path / "c.ts", *halves)), np.concatenate([scene(), scene()]), 5)
 
 
 @pytest.mark.parametrize("kind", ["mp4", "avi-mpeg4", "mkv"])

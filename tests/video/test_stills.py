@@ -61,6 +61,14 @@ def test_numa_folder_gives_only_its_colour_frames(tmp_path):
     assert len(source_files(tmp_path)) == 24
 
 
+def test_denseflow_folder_gives_only_its_pictures(tmp_path):
+    for index, frame in enumerate(scene(20)):
+        cv2.imwrite(str(tmp_path / f"img_{index + 1:05}.jpg"), frame)
+        for axis in "xy" if index < 19 else "":
+            cv2.imwrite(str(tmp_path / f"flow_{axis}_{index:05}.jpg"), np.full_like(frame, 128))
+    assert_close(read(tmp_path), scene(20))
+
+
 @pytest.mark.parametrize(
     ("name", "frame", "cause"),
     [
