@@ -19,6 +19,7 @@ UNTRAINED = {
     False: "These classes are tested with no usable training clip, so they cannot be predicted",
 }
 MOST_FOLDS_NAMED = 3
+ENOUGH_ACTORS = 5  # for resampling them to show how much people differ
 LEGEND = "Figures are percentages, with 95% intervals in parentheses."
 
 
@@ -95,6 +96,9 @@ def circumstances(comparison: Comparison) -> list[str]:
         notes.append(NOISE)
     if any(outcome.used_queries for outcome in ran):
         notes.append(QUERIES)
+    actors = {prediction.actor for outcome in ran for prediction in outcome.predictions} - {None}
+    if 0 < len(actors) < ENOUGH_ACTORS:
+        notes.append(f"With only {counted(len(actors), 'actor')} tested, the intervals are too narrow.")
     left_out: dict[int, list[str]] = {}
     for outcome in ran:
         if outcome.takes_left_out:
