@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import os
 import sys
 from typing import Any
 
@@ -44,6 +45,7 @@ class _Commands(click.Group):
 @click.version_option(package_name="jsrda")
 def main() -> None:
     """Cross-view and thermal action recognition, from video to accuracy tables. Start with `jsrda demo`."""
+    os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")  # macOS's BLAS reads its limit once, when NumPy is imported
     logger = logging.getLogger("jsrda")
     logger.handlers = [logging.StreamHandler(sys.stderr)]
     logger.setLevel(logging.INFO)

@@ -20,19 +20,20 @@ command_for() {
     office-caltech) echo "python scripts/prepare_office_caltech.py \"\$OFFICE_CALTECH\" runs/office-caltech.npz &&" \
       "jsrda run --config office-caltech.yaml --data runs/office-caltech.npz" ;;
     bridge) echo "python -m scripts.compare_bridge \"\$IXMAS_SUBSET\" \"\$RENDERED_NUMA\"" ;;
+    cameras) echo "python -m scripts.other_cameras \"\$IXMAS_SUBSET\"" ;;
     *) echo "$1: no such result" >&2 && return 1 ;;
   esac
 }
 
-[ $# -gt 0 ] || set -- ixmas table1 table3 table4 rews office-caltech bridge
+[ $# -gt 0 ] || set -- ixmas table1 table3 table4 rews office-caltech bridge cameras
 for name; do
   command=$(command_for "$name")
   mkdir -p "runs/$name"
   case $name in
-    bridge) { printf '# bridge\n\n' && eval "$command"; } >runs/bridge/results.md ;;
+    bridge | cameras) { printf '# %s\n\n' "$name" && eval "$command"; } >"runs/$name/results.md" ;;
     table*) eval "$command" ;;
     *) eval "$command" --out "runs/$name" ;;
   esac
   { cat "runs/$name/results.md" && printf '\n## Command\n\n    %s\n' "$command"; } >"results/$name.md"
-  [ "$name" = bridge ] || cp "runs/$name/results.csv" "results/$name.csv"
+  [ ! -e "runs/$name/results.csv" ] || cp "runs/$name/results.csv" "results/$name.csv"
 done

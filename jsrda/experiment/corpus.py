@@ -61,11 +61,10 @@ class Corpus:
             return
         plain = self.extractions(new.values(), cache, scheduler)
         surveys = self._without_failures(plain, survey_all(cache, scheduler, [*plain.values()]))
-        if not surveys:
-            return
-        standard = self.standard = self.standard or Standard.of([*surveys.values()])
-        jobs = [standard.applied(plain[name], found) for name, found in surveys.items()]
-        self.extracted |= self._without_failures(surveys, extract_all(cache, scheduler, jobs))
+        if surveys:
+            standard = self.standard = self.standard or Standard.of([*surveys.values()])
+            jobs = [standard.applied(plain[name], found) for name, found in surveys.items()]
+            self.extracted |= self._without_failures(surveys, extract_all(cache, scheduler, jobs))
 
     def extractions(self, clips: Iterable[Clip], cache: Cache, scheduler: Scheduler) -> dict[str, Extraction]:
         """By name, before they are brought to the standard. A range that its file lacks goes to `failed`."""
@@ -79,6 +78,7 @@ class Corpus:
     def _without_failures(self, names: Iterable[str], results: Sequence[Result | InputError]) -> dict[str, Result]:
         named = dict(zip(names, results, strict=True))
         self.failed |= {name: str(result) for name, result in named.items() if isinstance(result, InputError)}
+        self.failed = dict(sorted(self.failed.items(), key=lambda item: natural_key(item[0])))
         return {name: result for name, result in named.items() if not isinstance(result, InputError)}
 
     def imported(self, clips: Sequence[Clip], cache: Cache) -> Imported:

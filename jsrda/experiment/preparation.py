@@ -9,10 +9,10 @@ import numpy as np
 from jsrda.trajectories.constants import TRAJECTORY_FRAMES
 from jsrda.trajectories.rescaling import Rescaling
 from jsrda.trajectories.settings import TrajectorySettings
-from jsrda.video import Damaged, TimedFrame, Video
+from jsrda.video import Damaged, Video
 from jsrda.video.activity import Sampler, moves
-from jsrda.video.clip import _stretch
-from jsrda.video.noise import denoised
+from jsrda.video.clip import stretch
+from jsrda.video.noise import Noise, denoised, measured
 from jsrda.video.retiming import retimed
 
 
@@ -27,7 +27,7 @@ class PreparedVideo:
         self.times = array("d")  # of the clip's own frames
         self.end_time = 0.0  # of the latest of them
         self.positions = array("d")  # of the tracked frames, among the clip's own
-        self.stretched = False
+        self.stretched = self.noisy = False
         self.damage: Damaged | None = None
         self._moving = bytearray()  # for each of the clip's own frames
         frames = video.timed_frames()
@@ -35,21 +35,18 @@ class PreparedVideo:
         self._frames = chain([first], frames)
         self.rescaling = Rescaling(video.width, video.height, settings)
 
-    def own_frames(self) -> Iterator[np.ndarray]:
-        """Before noise and rate are dealt with. Large frames are reduced first, which spares the later steps."""
-        try:
-            yield from map(self._noted, self._frames)
-        except Damaged as damage:
-            self.damage = damage
+    def denoised_frames(self) -> Iterator[np.ndarray]:
+        """One for each of the clip's own. Large frames are reduced first, which spares the later steps."""
+        return denoised(self._measured(map(self.rescaling.reduced, self._own_frames())))
 
     def tracked_frames(self) -> Iterator[np.ndarray]:
-        frames = self._watched(denoised(self.own_frames())) if self._denoise else self.own_frames()
+        frames = self._watched(self.denoised_frames()) if self._denoise else self._own_frames()
         placed: Iterator[tuple[np.ndarray, float]] = ((frame, number) for number, frame in enumerate(frames))
         if self.rate:
             placed = retimed(((frame, self.times[int(number)]) for frame, number in placed), self.rate)
         head = list(islice(placed, TRAJECTORY_FRAMES))
         if len(head) < TRAJECTORY_FRAMES:
-            stretched = _stretch([frame for frame, _ in head], TRAJECTORY_FRAMES)
+            stretched = stretch([frame for frame, _ in head], TRAJECTORY_FRAMES)
             head, self.stretched = [*zip(stretched, np.linspace(0, head[-1][1], TRAJECTORY_FRAMES), strict=True)], True
         placed = chain(iter(head), placed)
         del head
@@ -69,10 +66,19 @@ class PreparedVideo:
         """When these of the clip's own frames start and end."""
         return self.times[first], self.times[last + 1] if last + 1 < len(self.times) else self.end_time
 
-    def _noted(self, frame: TimedFrame) -> np.ndarray:
-        self.times.append(frame.time)
-        self.end_time = frame.time + frame.duration
-        return self.rescaling.reduced(frame.pixels) if self._denoise else frame.pixels
+    def _own_frames(self) -> Iterator[np.ndarray]:
+        try:
+            for pixels, time, duration in self._frames:
+                self.times.append(time)
+                self.end_time = time + duration
+                yield pixels
+        except Damaged as damage:
+            self.damage = damage
+
+    def _measured(self, frames: Iterator[np.ndarray]) -> Iterator[tuple[np.ndarray, Noise | None]]:
+        for frame, noise in measured(frames):
+            self.noisy |= noise is not None
+            yield frame, noise
 
     def _watched(self, frames: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
         sampler = Sampler()

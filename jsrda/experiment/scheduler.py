@@ -43,7 +43,15 @@ def on_one_thread(work: Callable[..., Result], *arguments: Any) -> Result:
     if loaded not in _controllers:
         _controllers[loaded] = ThreadpoolController()
     with _controllers[loaded].limit(limits=1):
-        return work(*arguments)
+        try:
+            return work(*arguments)
+        except SystemError as error:
+            cause: BaseException | None = error
+            while isinstance(cause, SystemError):
+                cause = cause.__cause__
+            if isinstance(cause, KeyboardInterrupt):  # numba reports it so, if it comes while a kernel returns arrays
+                raise cause from None
+            raise
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,7 @@ class Standard:
         movers = [each.mover for each in surveys if each.mover and _alike(each.side, side)]
         if not movers:
             return cls(fps, side)
-        typical, (low, high) = float(np.exp(np.log(movers).mean())), np.quantile(movers, [0.05, 0.95]).tolist()
+        typical, (low, high) = float(np.exp(np.log(movers).mean())), np.quantile(movers, [0.02, 0.98]).tolist()
         usual = [min(low, typical / _LEAST_SPREAD), max(high, typical * _LEAST_SPREAD)]
         return cls(fps, side, typical, usual, min(*movers, usual[0]))
 

@@ -12,7 +12,6 @@ from jsrda.experiment.extraction import Extraction
 from jsrda.experiment.fingerprints import extraction_key
 from jsrda.experiment.scheduler import Scheduler
 from jsrda.video.activity import Sampler, mover_size, moves
-from jsrda.video.noise import measured
 
 _STRETCH = 20  # samples: three seconds of motion, about as much as one action has
 _FULL_SIZE = 0.9  # a quantile, since people show their full size only while all of them moves
@@ -31,15 +30,14 @@ class Survey:
 
 def survey(extraction: Extraction, large_enough: float = np.inf) -> Survey:
     """Stops early once movers that are `large_enough` have been seen. Damage is left for the extraction to name."""
-    sampler, sizes, large, noisy, moving = Sampler(), list[float](), 0, False, False
+    sampler, sizes, large, moving = Sampler(), list[float](), 0, False
     with extraction.working():
         clip = extraction.open()
-        for number, (frame, noise) in enumerate(measured(clip.own_frames())):
-            noisy |= noise is not None
+        for number, frame in enumerate(clip.denoised_frames()):
             if not ((pair := sampler.pair(frame, clip.times[number])) and moves(*pair)):
                 continue
             moving = True
-            if size := mover_size(*pair, noise):
+            if size := mover_size(*pair):
                 sizes.append(size)
                 large += len(sizes) % _STRETCH == 0 and _full_size(sizes[-_STRETCH:]) >= large_enough
                 if large == _LARGEST_STRETCHES:
@@ -53,7 +51,7 @@ def survey(extraction: Extraction, large_enough: float = np.inf) -> Survey:
         side=min(video.width, video.height),
         mover=float(np.median(largest)) if largest else None,
         mover_samples=len(sizes),
-        clean=moving and not (noisy or video.anamorphic or video.sensor_values),
+        clean=moving and not (clip.noisy or video.anamorphic or video.sensor_values),
     )
 
 

@@ -1,16 +1,15 @@
-"""Whether anything moves between two frames, and how large it is."""
+"""Whether anything moves between two denoised frames, and how large it is."""
 
 import cv2
 import numpy as np
 
-from jsrda.video.noise import Noise, halved, squared_change
+from jsrda.video.noise import halved, squared_change
 
 SAMPLE_SECONDS = 0.15  # long enough for the slowest motion that is tracked to show
 # In grey levels. A codec's flicker on a still scene stays below it; the least that an IXMAS actor does makes 11.
 _LEAST_CHANGE = 5.0
 _LEAST_SHARE_OF_CONTRAST = 0.15  # a dim picture has dim movers, and dim flicker
 _OUTLINE = 0.08  # of the strongest change
-_NOISE_DEVIATIONS = 5.0
 _LINK = 0.02  # of the short side: parts this close are one mover
 
 
@@ -35,12 +34,11 @@ def moves(earlier: np.ndarray, later: np.ndarray) -> bool:
     return bool(change > _LEAST_CHANGE or change > max(1.0, _LEAST_SHARE_OF_CONTRAST * later.std()))
 
 
-def mover_size(earlier: np.ndarray, later: np.ndarray, noise: Noise | None) -> float | None:
+def mover_size(earlier: np.ndarray, later: np.ndarray) -> float | None:
     """The height or width, whichever is greater, of the largest thing that moves, as a share of the short side."""
     change = later - earlier
     change = np.abs(change - np.median(change[::2, ::2]))  # a camera that adjusts its exposure changes every pixel
-    least = max(2.0, _OUTLINE * change.max(), _NOISE_DEVIATIONS * np.sqrt(noise.difference) if noise else 0)
-    changed = (change > least).astype(np.uint8)
+    changed = (change > max(2.0, _OUTLINE * change.max())).astype(np.uint8)
     if changed.sum() < 4:
         return None
     reach = 2 * max(1, round(_LINK * min(change.shape))) + 1

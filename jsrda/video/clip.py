@@ -62,7 +62,7 @@ class Video:
         frames = (frame.pixels for frame in self.timed_frames())
         head, damage = _collect(islice(frames, max(1, self._min_frames)))
         if len(head) < self._min_frames:
-            head = list(_stretch(head, self._min_frames))
+            head = list(stretch(head, self._min_frames))
             self.frame_count, self.stretched = len(head), True
         while head:
             yield head.pop(0)
@@ -166,7 +166,7 @@ def _sound_pixels(pictures: Iterable[TimedFrame]) -> Iterator[np.ndarray]:
         yield from (picture.pixels for picture in pictures)
 
 
-def _stretch(frames: list[np.ndarray], count: int) -> Iterator[np.ndarray]:
+def stretch(frames: list[np.ndarray], count: int) -> Iterator[np.ndarray]:
     """Blend neighbours in time. Repeating frames instead would make the motion stop and start."""
     for time in np.linspace(0, len(frames) - 1, count):
         before, weight = int(time), time % 1

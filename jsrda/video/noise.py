@@ -13,6 +13,9 @@ import numpy as np
 
 # A standard deviation, in grey levels. A still scene gives trajectories from about 1; IXMAS has 0.5.
 CLEAN = 0.75
+# Where even the quietest quarter changes far more than noise explains, the camera moves. Fine texture then passes for
+# a little noise, and a little noise does no harm.
+_ALL_MOVES, _CLEAN_IN_MOTION = 20.0, 3.0
 _SEGMENT = 32  # frames that share a measurement, since noise follows the light
 _SAMPLES = 3  # measurements in a segment
 _BLOCK = 8
@@ -51,6 +54,8 @@ def _measure(frames: Sequence[np.ndarray]) -> Noise | None:
     white = 2 * deviation**2 * _HALVED_VARIANCE
     pairs = ((frames[start], frames[min(start + _REACH, len(frames) - 1)]) for start in starts)
     quiet = min(np.quantile(squared_change(*map(halved, pair)), 0.25) for pair in pairs)
+    if quiet > _ALL_MOVES * white and deviation <= _CLEAN_IN_MOTION:
+        return None
     return Noise(deviation, float(np.clip(1.5 * quiet, white, _MOST_CORRELATED * white)))
 
 
@@ -112,8 +117,8 @@ class _Average:
         return cv2.resize(values, self.frame.shape[::-1])
 
 
-def denoised(frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-    """Each uint8 frame, averaged over time where that blurs nothing, and held still where only noise moves."""
+def denoised(frames: Iterable[tuple[np.ndarray, Noise | None]]) -> Iterator[np.ndarray]:
+    """Each `measured` frame, averaged over time where that blurs nothing, and held still where only noise moves."""
     shown = None
     for average in _averages(frames):
         if average.noise is None:
@@ -130,9 +135,9 @@ def denoised(frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
         yield cv2.convertScaleAbs(picture)
 
 
-def _averages(frames: Iterable[np.ndarray]) -> Iterator[_Average]:
+def _averages(frames: Iterable[tuple[np.ndarray, Noise | None]]) -> Iterator[_Average]:
     recent: deque[_Average] = deque()
-    for frame, noise in measured(frames):
+    for frame, noise in frames:
         newest = _Average(frame, noise)
         for earlier in recent:
             newest.meet(earlier)

@@ -90,6 +90,7 @@ def test_hopeless_features_are_refused_with_the_cause(change, cause):
 
 def test_unknown_actors_are_refused_before_extraction(studio):
     shutil.copytree(studio, "clips")
+    shutil.copy(studio / "wave/wave_actor01_take1_a.avi", "clips/wave/other.avi")  # a name that tells no actor
     save({"dataset": {"root": "clips"}})
     assert "the actors are unknown" in refusal("run")
     assert not entries("trajectories")

@@ -114,9 +114,18 @@ def test_a_labelled_clip_without_its_twin_does_not_draw_all_of_jsrdas_answers(st
     (outcome,) = api.run(config, jobs=1).outcomes
     for actor in ("actor02", "actor03"):
         assert {each.predicted for each in outcome.predictions if each.actor == actor} != {"wave"}
-    assert len(api.fit(config, jobs=1).method.classifier_.labels_) == 8
+    assert len(api.fit(config, jobs=1).method.classifier_.labels_) == 2 * 8  # both clips of each pair
 
     for path in Path("clips/wave").glob("*_b.avi"):
         write_video(path, [np.full((96, 96), 90, np.uint8)] * 20)
     with pytest.raises(api.InputError, match="needs pairs of every class, and 'wave' has none"):
         api.fit(config, jobs=1)
+
+
+@pytest.mark.parametrize("method", ["bridge", "bridge-adapted", "source-only", "through-pairs", "rews", "jgsa"])
+def test_fit_learns_from_labels_of_the_target_camera(studio, method):
+    # Nothing but the target camera's own labels shows what a wave is.
+    clips = [path for path in studio.glob("*/*.avi") if (path.parent.name == "wave") == path.stem.endswith("b")]
+    Path("clips.csv").write_text("path,label,view\n" + "".join(f"{p},{p.parent.name},{p.stem[-1]}\n" for p in clips))
+    fitted = api.fit(video_config("clips.csv"), method=method, jobs=1)
+    assert {each.label for each in fitted.predict(studio.glob("wave/*_b.avi"))} == {"wave"}

@@ -156,9 +156,9 @@ def test_no_copy_of_a_query_is_trained_on(name, alike):
 
 
 @given(tables())
-def test_a_model_trains_on_every_clip_and_on_no_target_label(clips):
+def test_a_model_trains_on_every_clip_and_every_label(clips):
     fold, usable = train_on_everything(clips, AB), complete(clips, AB)
-    assert (set(fold.labelled), paired(fold)) == (roles(clips, AB)[0], usable)
+    assert (set(fold.labelled), paired(fold)) == ({c for c in clips if c.label and c.view in "ab"}, usable)
     assert set(fold.unpaired) == {clip for clip in clips if clip.view == "b"} - usable
 
 
