@@ -7,15 +7,16 @@ from itertools import islice
 import cv2
 import numpy as np
 
+from jsrda.video.sensor import grey_curve
+
 Mapping = Callable[[np.ndarray], np.ndarray]
 
 # False-colour palettes whose brightness rises and falls. Iron, lava and the like brighten steadily and need no help.
-_RAINBOWS = (cv2.COLORMAP_JET, cv2.COLORMAP_TURBO, cv2.COLORMAP_RAINBOW)
-_PALETTES = (*_RAINBOWS, cv2.COLORMAP_HOT)  # "hot" shares its reds and yellows with the rainbows
+# matplotlib's jet and turbo are OpenCV's.
+_RAINBOWS = ("jet", "turbo", "OpenCV rainbow", "matplotlib rainbow", "gist_rainbow")
+_PALETTES = (*_RAINBOWS, "hot")  # "hot" shares its reds and yellows with the rainbows
 _COLOUR_TOLERANCE = 32  # distance in 8-bit BGR that compression may move a colour off its palette
 _ON_PALETTE = 0.85  # of the pixels; captions and scale bars may take the rest
-_OUTLIER_PERCENT = 0.05  # of a frame's pixels, at each end
-_FILL_GAP = 4  # widths of the measured band; a 0 or -9999 that far below it is no temperature
 
 
 def luminance(picture: np.ndarray) -> np.ndarray:
@@ -45,18 +46,18 @@ def display_mapping(first: np.ndarray, pictures: Iterable[np.ndarray]) -> Mappin
 
 
 def sensor_mapping(pictures: Iterable[np.ndarray]) -> Mapping | None:
-    """For 16-bit and float pictures: a linear map of the clip's band of values onto 0–255. None if none is finite."""
-    bands = np.array([band for picture in pictures if (band := _band(_values(picture)))])
-    if len(bands) == 0:
+    """For 16-bit and float pictures: a rising map of the clip's values onto 0–255. None if none is finite."""
+    curve = grey_curve(map(_values, pictures))
+    if curve is None:
         return None
-    # A few frames may be blank or saturated, as when a thermal camera closes its shutter to calibrate.
-    spared = (len(bands) + 45) // 50
-    lows, highs = np.sort(bands, axis=0).T
-    low, high = lows[spared], highs[-1 - spared]
+    knots, greys = curve
+    low, high = knots[0], knots[-1]
     gain = 255 / (high - low) if high > low else 0.0
 
     def mapping(picture: np.ndarray) -> np.ndarray:
-        levels = (np.clip(_values(picture), low, high) - low) * gain
+        values = _values(picture)
+        # The usual curve is a straight line, which is quicker to compute than to look up.
+        levels = (np.clip(values, low, high) - low) * gain if len(knots) == 2 else np.interp(values, knots, greys)
         return np.ascontiguousarray(np.rint(np.nan_to_num(levels, copy=False)), np.uint8)
 
     return mapping
@@ -65,33 +66,6 @@ def sensor_mapping(pictures: Iterable[np.ndarray]) -> Mapping | None:
 def _values(picture: np.ndarray) -> np.ndarray:
     with np.errstate(over="ignore"):
         return luminance(picture.astype(np.float32))
-
-
-def _band(values: np.ndarray) -> tuple[float, float] | None:
-    """The lowest and highest value of a frame, without the fill that pads or masks it."""
-    finite = np.isfinite(values)
-    if not finite.any():
-        return None
-    masked = finite & (values <= -999)
-    fill = masked if masked.any() else values == 0
-    if 0 < 2 * fill.sum() < finite.sum():
-        low, high = _extremes(values, finite & ~fill)
-        if low - values[fill].max() > _FILL_GAP * (high - low) > 0:
-            return low, high
-    return _extremes(values, finite)
-
-
-def _extremes(values: np.ndarray, measured: np.ndarray) -> tuple[float, float]:
-    """The lowest and highest measured value, without dead and hot pixels."""
-    if not measured.all():
-        values = np.where(measured, values, np.median(values[measured]))
-    # Only whole windows count, so that a hot corner, or two rows of telemetry at an edge, are outvoted too.
-    smooth = cv2.medianBlur(values, 5)[2:-2:2, 2:-2:2] if min(values.shape) > 4 else values
-    for candidates, percent in ((smooth, _OUTLIER_PERCENT), (values, 0)):
-        low, high = np.percentile(candidates, [percent, 100 - percent])
-        if high > low:  # otherwise the outliers are all that the frame shows
-            break
-    return float(low), float(high)
 
 
 def _sample(picture: np.ndarray) -> np.ndarray:
@@ -108,16 +82,37 @@ def _fit(picture: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.array(counts) / len(colours), np.array([distances.mean() for _, distances in fits])
 
 
-def _nearest(colours: np.ndarray, palette: int) -> tuple[np.ndarray, np.ndarray]:
+def _nearest(colours: np.ndarray, palette: str) -> tuple[np.ndarray, np.ndarray]:
     """For BGR colours (n, 3), the nearest level of a palette and the distance to it."""
-    entries = cv2.applyColorMap(np.arange(256, dtype=np.uint8), palette).reshape(256, 3).astype(np.float32)
+    entries = _colours()[palette]
     levels = ((entries**2).sum(axis=1) - 2 * colours.astype(np.float32) @ entries.T).argmin(axis=1)
     return levels, np.linalg.norm(colours - entries[levels], axis=1)
 
 
 @cache
-def _inverse(palette: int) -> np.ndarray:
-    """The level of every colour, at 6 bits a channel: (64, 64, 64), with blue as the cold end."""
+def _inverse(palette: str) -> np.ndarray:
+    """The level of every colour, at 6 bits a channel: (64, 64, 64)."""
     centres = np.moveaxis(np.indices((64, 64, 64)), 0, -1) * 4 + 1.5
-    levels = np.array([_nearest(plane.reshape(-1, 3), palette)[0] for plane in centres], np.uint8).reshape(64, 64, 64)
-    return 255 - levels if palette == cv2.COLORMAP_RAINBOW else levels
+    return np.array([_nearest(plane.reshape(-1, 3), palette)[0] for plane in centres], np.uint8).reshape(64, 64, 64)
+
+
+@cache
+def _colours() -> dict[str, np.ndarray]:
+    """Each palette's 256 BGR colours, from its cold end."""
+    from matplotlib import colormaps
+
+    def of_opencv(number: int) -> np.ndarray:
+        return cv2.applyColorMap(np.arange(256, dtype=np.uint8), number).reshape(256, 3)
+
+    def of_matplotlib(name: str) -> np.ndarray:
+        return np.asarray(colormaps[name](np.arange(256), bytes=True))[:, 2::-1]
+
+    palettes = {
+        "jet": of_opencv(cv2.COLORMAP_JET),
+        "turbo": of_opencv(cv2.COLORMAP_TURBO),
+        "OpenCV rainbow": of_opencv(cv2.COLORMAP_RAINBOW)[::-1],
+        "matplotlib rainbow": of_matplotlib("rainbow"),
+        "gist_rainbow": of_matplotlib("gist_rainbow_r"),
+        "hot": of_opencv(cv2.COLORMAP_HOT),
+    }
+    return {name: colours.astype(np.float32) for name, colours in palettes.items()}

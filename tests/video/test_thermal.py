@@ -1,9 +1,16 @@
+import tracemalloc
+
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from matplotlib import colormaps
 
 from jsrda.errors import InputError
+from jsrda.video.grey import sensor_mapping
 from tests.video.footage import assert_close, encode, read, save_frames, scene
+from tests.video.heat import EXTREMES, UNITS, WIDTH, disc, over, sensed, walker
 
 
 def stretched(frames):
@@ -105,3 +112,101 @@ def test_zero_beside_the_band_is_a_measurement(tmp_path):
     frames = scene().astype(np.uint16) + 200
     frames[:, :, :12] = 0
     assert_close(read(store(tmp_path, frames, "stack.npy")), stretched(frames), 10)
+
+
+@pytest.mark.parametrize("palette", ["jet", "turbo", "rainbow", "gist_rainbow_r"])
+def test_matplotlibs_rainbows_rise_with_temperature(tmp_path, palette):
+    heat = scene(16, 192, 144)
+    colours = np.ascontiguousarray(colormaps[palette](heat, bytes=True)[..., :3])
+    assert_close(read(encode(tmp_path / "a.mp4", colours, "libx264", given="rgb24")), heat, 5)
+
+
+def greys(frames):
+    return np.array([*map(sensor_mapping(frames), frames)])
+
+
+def linear(frames):
+    """The rule for ordinary footage, for a clip of 5 to 54 frames."""
+    values = frames.astype(np.float32)
+    bands = [np.percentile(cv2.medianBlur(frame, 5)[2:-2:2, 2:-2:2], [0.05, 99.95]) for frame in values]
+    lows, highs = np.sort(np.array(bands, float), axis=0).T
+    return np.rint((np.clip(values, lows[1], highs[-2]) - lows[1]) * (255 / (highs[-2] - lows[1])))
+
+
+def assert_keeps_contrast(people, extreme, share, **sensor):
+    """Of the person's outline and of their inner texture, against the scene without `extreme`."""
+    frames, inside = people
+    with_extreme = extreme(frames)
+    inside = inside & (abs(with_extreme[..., :WIDTH] - frames) < 0.5)
+    seen, plain = greys(sensed(with_extreme, **sensor))[..., :WIDTH], linear(sensed(frames, **sensor))
+    assert seen[inside].std() > share * plain[inside].std()
+    outlines = [abs(grey[inside].mean() - grey[:, :4, 30:].mean()) for grey in (seen, plain)]
+    assert outlines[0] > share * outlines[1]
+
+
+PEOPLE = {
+    "before a plain wall": walker(),
+    "small": walker(height=18),
+    "in a room": walker(texture=1.5),
+    "in a coat": walker(body=(23, 26), face=34, texture=0.5),
+    "colder than the wall": walker(wall=40, texture=0.5),
+}
+
+
+@pytest.mark.parametrize("extreme", EXTREMES)
+@pytest.mark.parametrize("people", PEOPLE)
+def test_people_keep_their_contrast_beside_something_hot_or_cold(people, extreme):
+    assert_keeps_contrast(PEOPLE[people], EXTREMES[extreme], 0.33)  # labels hold down to a third
+
+
+@given(
+    heat=st.floats(100, 600),
+    radius=st.floats(3, 14),
+    unit=st.sampled_from(list(UNITS)),
+    noise=st.sampled_from([0, 0.02, 0.1, 0.25]),
+)
+def test_something_hot_and_still_costs_little_in_any_unit(heat, radius, unit, noise):
+    assert_keeps_contrast(PEOPLE["in a room"], over(disc(62, 4, radius), heat), 0.75, unit=unit, noise=noise)
+
+
+def test_something_hot_costs_little_under_a_camera_that_pans(tmp_path):
+    frames = scene().astype(np.uint16) * 5 + 29000
+    frames[:, :8, :8] = 47000
+    assert read(store(tmp_path, frames, "stack.npy"))[:, 8:].std() > 0.8 * stretched(scene())[:, 8:].std()
+
+
+@pytest.mark.parametrize("unit", UNITS)
+@pytest.mark.parametrize("noise", [0, 0.05, 0.3])
+@pytest.mark.parametrize("people", [*PEOPLE, "standing still"])
+def test_ordinary_footage_is_stretched_linearly(people, noise, unit):
+    heat, _ = PEOPLE.get(people) or walker(speed=0)
+    frames = sensed(heat + np.linspace(0, 0.3, len(heat))[:, None, None] * bool(noise), unit, noise)  # it drifts
+    assert (greys(frames) == linear(frames)).all()
+
+
+def test_a_person_is_not_lost_beside_their_reflection():
+    people = walker(reflection=0.12)
+    frames = sensed(people[0], "centikelvin", 0.02)
+    assert (greys(frames) == linear(frames)).all()
+    # In raw counts the reflection could be the person, and the person a kettle.
+    assert_keeps_contrast(people, lambda frames: frames, 0.33, noise=0.02)
+
+
+@given(extreme=st.sampled_from(list(EXTREMES)), seed=st.integers(0, 99))
+def test_the_curve_rises_from_black_to_white(extreme, seed):
+    mapping = sensor_mapping(sensed(EXTREMES[extreme](PEOPLE["small"][0]), "celsius", seed=seed))
+    levels = mapping(np.linspace(-100, 700, 50_000)[None])[0].astype(int)
+    assert (levels[0], levels[-1], np.diff(levels).min()) == (0, 255, 0)
+    assert not mapping(np.full((1, 1), np.nan)).any()
+
+
+def test_a_long_recording_is_judged_whole_in_little_memory():
+    heat, inside = PEOPLE["in a room"]
+    frames = sensed(EXTREMES["lamp"](heat))
+    still = sensed(EXTREMES["lamp"](np.repeat(heat[:1], len(heat), axis=0)))
+    tracemalloc.start()
+    mapping = sensor_mapping(frame for part in [still] * 40 + [frames] * 10 for frame in part)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8e6  # the frames are 28 MB
+    assert np.array([*map(mapping, frames)])[inside].std() > 0.75 * linear(sensed(heat))[inside].std()
