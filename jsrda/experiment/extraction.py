@@ -41,9 +41,10 @@ class Extraction:
     def open_video(self) -> Video:
         return open_video(self.path, self.start, self.end, self.share, fps=self.fps)
 
-    def open(self) -> PreparedVideo:
+    def open(self, video: Video | None = None) -> PreparedVideo:
+        """`video` is the clip, if it is open already."""
         with self.working():
-            return PreparedVideo(self.open_video(), self.settings, self.rate, self.denoise)
+            return PreparedVideo(video or self.open_video(), self.settings, self.rate, self.denoise)
 
     @contextmanager
     def working(self) -> Iterator[None]:

@@ -11,7 +11,7 @@ from jsrda.experiment.cache import Cache, digest, key_for
 from jsrda.experiment.extraction import Extraction
 from jsrda.video import source_files
 
-# Raise this, and the revision of the surveys, when noise, rates, aspect ratios or sensor values are treated otherwise.
+# Raise this, and the revision of the surveys, when noise, rates, aspect ratios or thermal greys are treated otherwise.
 PREPARATION_REVISION = 1
 # Below this, hashing again is as quick as looking the hash up.
 _REMEMBER_BYTES = 2 << 20

@@ -31,7 +31,7 @@ from jsrda.video import Damaged
 log = logging.getLogger(__name__)
 
 KIND = "model"
-_SPOOL_BYTES = 64 << 20  # a longer clip's rows wait on disk
+_SPOOL_BYTES = 64 << 20  # a longer clip's rows wait on disk, and its frames are decoded again
 
 
 @dataclass(frozen=True)
@@ -129,10 +129,12 @@ class Model:
         return relay(scheduler, "predict", partial(_answers, self, window), clips, _warm_up)
 
     def _labels(self, extraction: Extraction, window: Window | None) -> Iterator[Label]:
+        opened = extraction.open_video()
         if self.standard:
-            found = survey(extraction, large_enough=self.standard.usual_movers[0])
+            opened.keep_bytes = _SPOOL_BYTES
+            found = survey(extraction, opened, large_enough=self.standard.usual_movers[0])
             extraction = self.standard.applied(extraction, found, is_new=True)
-        video = extraction.open()
+        video = extraction.open(opened)
 
         def label(first: int, last: int, blocks: Iterable[np.ndarray] | None) -> Label:
             answer = self._classify(blocks) if blocks and video.moves(first, last) else (NO_MOTION, 0.0)

@@ -11,6 +11,7 @@ from jsrda.experiment.cache import Cache, key_for
 from jsrda.experiment.extraction import Extraction
 from jsrda.experiment.fingerprints import extraction_key
 from jsrda.experiment.scheduler import Scheduler
+from jsrda.video import Video
 from jsrda.video.activity import Sampler, mover_size, moves
 
 _STRETCH = 20  # samples: three seconds of motion, about as much as one action has
@@ -28,11 +29,11 @@ class Survey:
     clean: bool  # square 8-bit pixels without noise, in which something moves
 
 
-def survey(extraction: Extraction, large_enough: float = np.inf) -> Survey:
+def survey(extraction: Extraction, opened: Video | None = None, large_enough: float = np.inf) -> Survey:
     """Stops early once movers that are `large_enough` have been seen. Damage is left for the extraction to name."""
     sampler, sizes, large, moving = Sampler(), list[float](), 0, False
     with extraction.working():
-        clip = extraction.open()
+        clip = extraction.open(opened)
         for number, frame in enumerate(clip.denoised_frames()):
             if not ((pair := sampler.pair(frame, clip.times[number])) and moves(*pair)):
                 continue
@@ -51,7 +52,7 @@ def survey(extraction: Extraction, large_enough: float = np.inf) -> Survey:
         side=min(video.width, video.height),
         mover=float(np.median(largest)) if largest else None,
         mover_samples=len(sizes),
-        clean=moving and not (clip.noisy or video.anamorphic or video.sensor_values),
+        clean=moving and not (clip.noisy or video.anamorphic or video.remapped),
     )
 
 

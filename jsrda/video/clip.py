@@ -11,7 +11,7 @@ import numpy as np
 
 from jsrda.errors import InputError
 from jsrda.filenames import TIFF_SUFFIXES, frame_files
-from jsrda.video.grey import display_mapping, sensor_mapping
+from jsrda.video.grey import display_mapping, luminance, sensor_mapping
 from jsrda.video.movie import Movie
 from jsrda.video.source import DEFAULT_FPS, Damaged, Source, TimedFrame, check_file, check_range, reading
 from jsrda.video.stills import ArrayStack, FrameFolder, TiffStack
@@ -22,8 +22,9 @@ _Item = TypeVar("_Item")
 class Video:
     """An opened clip. Its iterators may be repeated, and raise Damaged after the last frame that decodes.
 
-    `fps`, `states_rate` and `anamorphic` are known at once; `width`, `height` and `sensor_values` (the pictures are
-    deeper than 8 bits) after the first frame; `frame_count` and `stretched` once an iterator is exhausted.
+    `fps`, `states_rate` and `anamorphic` are known at once; `width`, `height` and `remapped` (grey is not plain
+    luminance, as for sensor values and false colour) after the first frame; `frame_count` and `stretched` once an
+    iterator is exhausted.
     """
 
     def __init__(
@@ -32,25 +33,38 @@ class Video:
         self.path = path
         self.fps, self.states_rate, self.anamorphic = source.fps, source.states_rate, source.anamorphic
         self.frame_count = self.width = self.height = 0
-        self.stretched = self.sensor_values = False
+        self.stretched = self.remapped = False
         self._source, self._start, self._end, self._min_frames = source, start, end, min_frames
         self._damage = damage
+        self.keep_bytes = 0  # a clip of up to this size is decoded only once, for a caller who changes no frame
+        self._kept: list[TimedFrame] = []
 
     def timed_frames(self) -> Iterator[TimedFrame]:
         """Contiguous uint8 frames (H, W) with their times, never stretched."""
+        if self._kept:
+            yield from self._kept
+            return
+        kept = []
+        for frame in self._decoded():
+            if self.frame_count * frame.pixels.nbytes <= self.keep_bytes:
+                kept.append(frame)
+            yield frame
+        self._kept = kept if len(kept) == self.frame_count else []
+
+    def _decoded(self) -> Iterator[TimedFrame]:
         pictures = self._source.pictures(self._start, self._end)
         with _needing_a_frame():
             first = next(pictures)
         pictures = chain([first], pictures)
         self.height, self.width = first.pixels.shape[:2]
-        self.sensor_values, self.stretched = first.pixels.dtype != np.uint8, False
         again = self._source.pictures(self._start, self._end)
-        if self.sensor_values:
+        if first.pixels.dtype != np.uint8:
             mapping, pictures = sensor_mapping(_sound_pixels(pictures)), again
         else:
             mapping = display_mapping(first.pixels, _sound_pixels(again))
         if mapping is None:
             raise InputError(f"{self.path}: every pixel is NaN or infinite")
+        self.remapped, self.stretched = mapping is not luminance, False
         for count, (picture, time, duration) in enumerate(pictures, 1):
             self.frame_count = count
             yield TimedFrame(mapping(picture), time, duration)

@@ -142,7 +142,7 @@ def test_nearly_square_pixels_are_left_alone(tmp_path):
         stream.codec_context.sample_aspect_ratio = Fraction(64, 63)
 
     video = open_video(encode_kind(tmp_path, "mp4", scene(), prepare=prepare))
-    assert (next(video.frames()).shape, video.anamorphic, video.sensor_values) == ((48, 64), False, False)
+    assert (next(video.frames()).shape, video.anamorphic, video.remapped) == ((48, 64), False, False)
 
 
 @pytest.mark.parametrize("codec", ["libx264", "libx265"])
@@ -242,3 +242,13 @@ def test_real_files_are_read_whole(real_data):
                 for f in container.decode(video=0)
             ]
         assert np.array_equal(read(path, min_frames=1), expected), path
+
+
+@pytest.mark.parametrize(("spare", "kept"), [(0, True), (-1, False)])
+def test_a_clip_that_fits_is_decoded_only_once(numbered, spare, kept):
+    video = open_video(numbered)
+    video.keep_bytes = 40 * 16 * 16 + spare
+    next(video.timed_frames())  # an unfinished pass keeps nothing
+    first, second = list(video.frames()), list(video.frames())
+    assert len(first) == 40 and np.array_equal(first, second)
+    assert (first[0] is second[0]) == kept
