@@ -39,6 +39,8 @@ camera_option = click.option("--camera", type=click.Choice(["auto", "fixed", "mo
 @work_options
 def extract(videos: tuple[Path, ...], style: str | None, camera: str | None, boxes: Path | None, **given: Any) -> None:
     """Extract trajectories: a dataset's into the cache, or each VIDEO's to standard output or a file."""
+    if videos:
+        given["fps"] = None  # exported rows count frames, whatever their rate
     request = _with_camera(Request(**given), camera)
     if videos:
         _export(_extractions(videos, request, boxes), style, request)

@@ -18,6 +18,7 @@ from .options import (
     finish,
     fps_option,
     jobs_option,
+    list_failures,
     work_options,
 )
 
@@ -77,6 +78,7 @@ def predict(path: Path, videos: tuple[Path, ...], window: str | None, step: str 
                 seconds = f"{each.start_seconds:.2f}", f"{each.end_seconds:.2f}"
                 show([each.clip, each.label, f"{each.score:.4f}", each.start, each.end, *seconds])
     except KeyboardInterrupt:
+        list_failures(failures)
         click.echo("\nInterrupted. The rows printed so far are final.", err=True)
         raise click.exceptions.Exit(INTERRUPTED) from None
     finish(failures)

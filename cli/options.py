@@ -126,9 +126,13 @@ class Request:
 
 def finish(failures: Iterable[str]) -> None:
     """List the clips that could not be read, and say so in the exit status."""
-    causes = list(failures)
+    if causes := list(failures):
+        list_failures(causes)
+        raise click.exceptions.Exit(SOME_CLIPS_FAILED)
+
+
+def list_failures(causes: list[str]) -> None:
     if causes:
         click.echo(f"\nError: {len(causes)} {'clip' if len(causes) == 1 else 'clips'} could not be read:", err=True)
-        for cause in causes:
-            click.echo(f"  {cause}", err=True)
-        raise click.exceptions.Exit(SOME_CLIPS_FAILED)
+    for cause in causes:
+        click.echo(f"  {cause}", err=True)

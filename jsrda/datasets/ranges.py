@@ -24,13 +24,22 @@ _POSITION_NAME = re.compile(
     r"|\b(?:end|stop|first|last|from|to|in|out)(?:frame|time|point|pos|idx|index|sec|milli|ms)"
     r"|\b(?:beg|end(?:s|ed|ing)?|stop|finish|first|last|from|to|until|till|in|out|time|frame|tc|pts|[tf] ?(?:min|max)"
     r"|anfang|ende|von|bis|d[eé]but|fin|in[ií]cio|fim|inizio|fine|desde|hasta)\b|^(?:[tf] ?[012]?|t?[se]|st|ed|et)$"
+    r"|^(?:[sbe]|st|ed|min|max|init|final)(?:frame|frm|time|sec|f|t)$|^(?:frame|time)(?: [sbe]|min|max)$|^ss$"
     r"|开始|结束|開始|終了"
 )
-_LENGTH_NAME = re.compile(r"dur(?:ation|\b)|len(?:gth|\b)|frames|\b(?:ms|msec|s|secs?|(?:milli)?seconds|minutes)\b")
-_SPAN_NAME = re.compile(r"range|segment|interval|span|window|period|excerpt|trim|times|frames|seconds")
+_ABOUT_THE_FILE = re.compile(
+    r"\bframe (?:count|total|rate|width|height|size|format|type|step|skip)"
+    r"|\b(?:n|num|total) frame\b|\btime (?:of|zone|per)\b"
+)
+_LENGTH_NAME = re.compile(
+    r"dur(?:ation|\b)|len(?:gth|\b)|frames|frame count|\b(?:ms|msec|s|secs?|(?:milli)?seconds|minutes)\b"
+)
+_SPAN_NAME = re.compile(r"range|segment|interval|span|window|period|excerpt|trim|times|temporal|frames|seconds")
 _NUMBER = r"[+-]?(?!\d{10})[.,]?\d[\d:;.,' ]*(?:[a-z]{1,12}[+-]?[\d. ]*){0,3}"  # ten digits count seconds since 1970
 _POSITION = re.compile(_NUMBER, re.IGNORECASE)
-_SPAN = re.compile(r"[\[( ]*[\d:.]+ ?[a-z]{0,3} ?(?:[-\u2013\u2014~,;: ]|to) ?[\d:.]+ ?[a-z]{0,3}[\]) ]*")
+_SPAN = re.compile(
+    r"[\[( ]*[\d:.]+ ?[a-z]{0,3} ?(?:[-\u2013\u2014~,;: ]|to) ?[\d:.]+ ?[a-z]{0,3}[\]) ]*(?:[,;|][-\d:.,;|\[\]() ]+)?"
+)
 _CLOCK = re.compile(r"(?:(\d{1,4}):(?=[0-5]?\d:))?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)")
 _SECONDS = re.compile(r"\+?((?:\d{1,9}(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d\d?)?)(?:s|secs?|seconds?)?")
 _THOUSANDS = re.compile(r"\d{1,3}([.,])\d{3}(?!\1)[.,]\d+")  # 1,200.75 or 1.200,75
@@ -73,7 +82,7 @@ class RangeColumns:
         self._positions = [
             column
             for column, name in names.items()
-            if _POSITION_NAME.search(name) or get_close_matches(column, STANDARD, cutoff=0.75)
+            if _POSITION_NAME.search(_ABOUT_THE_FILE.sub("", name)) or get_close_matches(column, STANDARD, cutoff=0.75)
         ]
 
     def read(self, cells: Mapping[str, str]) -> Range:

@@ -106,7 +106,8 @@ class Model:
         clips = self.extractions([paths] if isinstance(paths, str | Path) else paths, fps, boxes)
         for answer in self.predict_all(clips, span, Scheduler(1)):
             if isinstance(answer, InputError):
-                raise Unanswered(str(answer), labels)
+                answer.labels = labels
+                raise answer
             labels.append(answer)
         return labels
 
@@ -155,14 +156,6 @@ class Model:
         vector = joined([encoder.encode(blocks)[None] for encoder in self.encoders], self.width)
         numbers, scores = self.method.predict_with_score(vector)
         return self.classes[numbers[0]], float(scores[0])
-
-
-class Unanswered(InputError):
-    """A clip could not be read, or not to its end. `labels` are the answers that came before."""
-
-    def __init__(self, message: str, labels: Sequence[Label] = ()) -> None:
-        super().__init__(message)
-        self.labels = list(labels)
 
 
 def _answers(model: Model, window: Window | None, clip: Extraction) -> Iterator[Label | InputError]:

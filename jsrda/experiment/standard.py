@@ -70,6 +70,8 @@ class Standard:
         if not (found.mover and self.typical_mover) or self.usual_movers[0] <= found.mover <= self.usual_movers[1]:
             return same_view
         most = max(settings.max_side or found.side, 2 * same_view)
+        if found.mover * most * _FAR_SMALLER**2 < self.smallest_mover * same_view:  # a clock, say, in an empty scene
+            return same_view
         return round(np.clip(same_view * self.typical_mover / found.mover, min(_SMALLEST_SIDE, same_view), most))
 
 

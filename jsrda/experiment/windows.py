@@ -14,6 +14,7 @@ from jsrda.experiment.preparation import PreparedVideo
 from jsrda.trajectories import set_relative_time
 from jsrda.trajectories.columns import COLUMNS
 from jsrda.trajectories.constants import STEPS, TRAJECTORY_FRAMES
+from jsrda.video.retiming import steps_between
 
 
 @dataclass(frozen=True)
@@ -42,17 +43,17 @@ class Window:
             if not re.fullmatch(r"[0-9]{1,9}|[0-9]{0,9}\.?[0-9]{1,9} ?s", span) or not float(span.rstrip("s")):
                 raise InputError(f"window or step '{span}': give frames, as in 50, or seconds, as in 2s")
         if window.length.isdigit():
-            window.spans(fps=1, tracked_fps=1)
+            window.spans(fps=1, rate=None)
         return window
 
-    def spans(self, fps: float, tracked_fps: float) -> tuple[Span, Span]:
-        """The length and the step."""
+    def spans(self, fps: float, rate: float | None) -> tuple[Span, Span]:
+        """The length and the step, for footage of `fps` that is tracked at `rate`."""
 
         def span(text: str) -> Span:
             return Span(max(1, round(float(text[:-1]) * fps)), True) if text.endswith("s") else Span(int(text), False)
 
         length = span(self.length)
-        if (frames := round(length.frames * max(1, tracked_fps / fps))) < TRAJECTORY_FRAMES:
+        if (frames := round(length.frames * max(1, steps_between(1 / fps, rate) if rate else 1))) < TRAJECTORY_FRAMES:
             needs = f"a trajectory needs {TRAJECTORY_FRAMES}; for seconds, write 2s"
             raise InputError(f"a window of {self.length} is {frames} frames, and {needs}")
         return length, span(self.step) if self.step else Span(max(1, length.frames // 2), length.timed)
@@ -60,17 +61,17 @@ class Window:
 
 def windows(extraction: Extraction, video: PreparedVideo, window: Window) -> Iterator[tuple[int, int, np.ndarray]]:
     """First and last of the recording's own frames, and the trajectories between them. The last ends with the clip."""
-    layout = _Layout(video, *window.spans(video.video.fps, video.rate or video.video.fps))
+    layout = _Layout(video, *window.spans(video.video.fps, video.rate))
     positions = video.positions
     held: deque[tuple[int, np.ndarray]] = deque()  # rows, by the tracked frame that they end on
 
     def cut(first: int, last: int) -> tuple[int, int, np.ndarray]:
-        # Fewer tracked frames than a trajectory has, as when the rate is lowered, borrow from before the window.
-        end = max(bisect_left(positions, last + 1) - 1, STEPS)
-        start = min(bisect_left(positions, first), end - STEPS)
+        start, end = bisect_left(positions, first), bisect_left(positions, last + 1) - 1
+        if last - first >= STEPS:  # if a lower rate has left it too few frames for a trajectory, it borrows some
+            start, end = max(0, min(start, end - STEPS)), max(end, STEPS)
         parts = (rows for number, rows in held if start + STEPS <= number <= end)
         rows = np.concatenate([np.empty((0, COLUMNS), np.float32), *parts])
-        set_relative_time(rows, end - start + 1, start)
+        set_relative_time(rows, max(1, end - start + 1), start)
         return first, last, rows
 
     for number, batch in extraction.steps(video):

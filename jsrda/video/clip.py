@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
+from numbers import Real
 from pathlib import Path
 from typing import TypeVar
 
@@ -143,8 +144,8 @@ def _first_frame(path: Path, start: int | None, end: int | None) -> int:
 
 def _open_source(path: Path, fps: float | None) -> Source:
     fps = DEFAULT_FPS if fps is None else fps
-    if not 0 < fps < np.inf:
-        raise InputError(f"{path}: the frame rate must be a number above 0, not {fps}")
+    if not (isinstance(fps, Real) and 0 < fps < np.inf):
+        raise InputError(f"{path}: the frame rate must be a number above 0, not {fps!r}")
     with _needing_a_frame(), reading(path):
         if path.is_dir():
             return FrameFolder(path, fps)

@@ -13,16 +13,15 @@ import numpy as np
 
 # A standard deviation, in grey levels. A still scene gives trajectories from about 1; IXMAS has 0.5.
 CLEAN = 0.75
-# Where even the quietest quarter changes far more than noise explains, the camera moves. Fine texture then passes for
-# a little noise, and a little noise does no harm.
-_ALL_MOVES, _CLEAN_IN_MOTION = 20.0, 3.0
+_CLEAN_IN_MOTION = 2.0  # fine texture under a moving camera passes for a little noise, and a little does no harm there
+_EVEN = 3.0  # noise may be this much stronger in variance where the picture is brighter or busier
 _SEGMENT = 32  # frames that share a measurement, since noise follows the light
 _SAMPLES = 3  # measurements in a segment
 _BLOCK = 8
 _LAPLACE = np.array([1, -2, 1], np.float32) / np.sqrt(np.float32(6))  # keeps the variance of white noise
 _REACH = 4  # frames on each side that a frame is averaged with
 _HALVED_VARIANCE = (70 / 256) ** 2  # the share of white noise's variance that `cv2.pyrDown` leaves
-_MOST_CORRELATED = 8.0  # compression and demosaicing leave up to this many times more
+_MOST_CORRELATED = 20.0  # enlarged and compressed noise leave up to this many times more
 # These are in units of the squared difference that noise alone makes between two frames.
 _TOLERANCE = 4.0
 _STILL, _MOVING = 2.0, 5.0
@@ -33,6 +32,7 @@ _SLOWEST_UPDATE = 0.05  # a still region follows the light, and too slowly to ca
 class Noise:
     deviation: float  # of a pixel, in grey levels
     difference: float  # the mean squared difference that it makes between two halved frames
+    coarseness: float  # 1 if each pixel has its own noise; more if it is enlarged or compressed
 
 
 def measured(frames: Iterable[np.ndarray]) -> Iterator[tuple[np.ndarray, Noise | None]]:
@@ -48,28 +48,53 @@ def _measure(frames: Sequence[np.ndarray]) -> Noise | None:
     if len(frames) < 3 or min(frames[0].shape) < _BLOCK:
         return None
     starts = np.linspace(0, len(frames) - 3, 2 * _SAMPLES + 1).astype(int)[1::2]
-    deviation = float(np.median([_deviation(*frames[start : start + 3]) for start in starts]))
-    if deviation <= CLEAN:
+    flicker, grain = np.median([_deviations(*frames[start : start + 3]) for start in starts], axis=0).tolist()
+    if flicker <= CLEAN:
+        return None
+    pairs = [(frames[start], frames[min(start + _REACH, len(frames) - 1)]) for start in starts]
+    if sum(_camera_is_still(*pair) for pair in pairs) > _SAMPLES // 2:
+        deviation = flicker
+    elif (deviation := min(flicker, grain)) <= _CLEAN_IN_MOTION:
         return None
     white = 2 * deviation**2 * _HALVED_VARIANCE
-    pairs = ((frames[start], frames[min(start + _REACH, len(frames) - 1)]) for start in starts)
-    quiet = min(np.quantile(squared_change(*map(halved, pair)), 0.25) for pair in pairs)
-    if quiet > _ALL_MOVES * white and deviation <= _CLEAN_IN_MOTION:
-        return None
-    return Noise(deviation, float(np.clip(1.5 * quiet, white, _MOST_CORRELATED * white)))
+    quiet = min(_lower_quartile(squared_change(*map(halved, pair))) for pair in pairs)
+    difference = float(np.clip(1.5 * quiet, white, _MOST_CORRELATED * white))
+    return Noise(
+        deviation, difference, float(np.clip(flicker / max(grain, 1e-6), 1, 16)) if deviation == flicker else 1.0
+    )
 
 
-def _deviation(before: np.ndarray, frame: np.ndarray, after: np.ndarray) -> float:
-    """What changes from frame to frame, and from pixel to pixel, in the quietest quarter of the picture."""
+def _deviations(before: np.ndarray, frame: np.ndarray, after: np.ndarray) -> tuple[float, float]:
+    """In the quietest quarter of the picture: what changes from frame to frame, and from pixel to pixel as well.
+
+    Both are the deviation of white noise. Enlarged or compressed noise shows only in the first, and so does a pan.
+    """
     flicker = cv2.addWeighted(before, _LAPLACE[0], after, _LAPLACE[2], 0, dtype=cv2.CV_32F) + _LAPLACE[1] * frame
     grain = cv2.sepFilter2D(flicker, -1, _LAPLACE, _LAPLACE)
-    in_time, in_space, brightness = _block_means(flicker**2), _block_means(grain**2), _block_means(frame)
-    # Black bars and burnt-out areas have no noise, whatever the sensor.
-    exposed = (in_time > 1e-3) | ((brightness > 17) & (brightness < 250))
+    in_time, in_space = _block_means(flicker**2), _block_means(grain**2)
+    exposed = _exposed(frame, in_time)
     if exposed.mean() < 0.25:
-        return 0.0
-    # Camera motion also changes every block, but smoothly. So does compressed noise, to a lesser degree.
-    return float(np.sqrt(min(_lower_quartile(in_time[exposed]), 4 * _lower_quartile(in_space[exposed]))))
+        return 0.0, 0.0
+    return np.sqrt(_lower_quartile(in_time[exposed])), np.sqrt(_lower_quartile(in_space[exposed]))
+
+
+def _exposed(frame: np.ndarray, change: np.ndarray) -> np.ndarray:
+    """The blocks that are not black bars or burnt out, and so without noise whatever the sensor."""
+    brightness = _block_means(frame)
+    return (change > 1e-3) | ((brightness > 17) & (brightness < 250))
+
+
+def _camera_is_still(earlier: np.ndarray, later: np.ndarray) -> bool:
+    """Noise changes a textured block no more than a plain one, and leaves its texture. A moving camera does neither."""
+    first, second = earlier.astype(np.float32), later.astype(np.float32)
+    change = _block_means((first - second) ** 2) / 2
+    texture = _block_means(first * first) - _block_means(first) ** 2
+    exposed = _exposed(earlier, change)
+    change, texture = change[exposed], texture[exposed]
+    if not len(change):
+        return True
+    on_texture = _lower_quartile(change[texture >= np.quantile(texture, 0.8)])
+    return on_texture <= _EVEN * _lower_quartile(change) and float(change.mean()) < float(first.var()) / 2
 
 
 def _block_means(picture: np.ndarray) -> np.ndarray:
@@ -78,7 +103,7 @@ def _block_means(picture: np.ndarray) -> np.ndarray:
 
 
 def _lower_quartile(values: np.ndarray) -> float:
-    return float(np.partition(values, len(values) // 4)[len(values) // 4])
+    return float(np.partition(values, values.size // 4, axis=None)[values.size // 4])
 
 
 def halved(frame: np.ndarray) -> np.ndarray:
@@ -126,7 +151,7 @@ def denoised(frames: Iterable[tuple[np.ndarray, Noise | None]]) -> Iterator[np.n
             yield average.frame
             continue
         # What moves has few neighbours to be averaged with, so it is smoothed in space too.
-        blur = min(0.3 + 0.14 * np.sqrt(average.noise.deviation), 1.2)
+        blur = min(0.3 + 0.14 * np.sqrt(average.noise.deviation), 1.2) * average.noise.coarseness**0.3
         picture = cv2.GaussianBlur(average.total / average.enlarged(average.weights), (0, 0), blur)
         if shown is not None:
             update = ((average.change - _STILL) / (_MOVING - _STILL)).clip(_SLOWEST_UPDATE, 1)

@@ -132,6 +132,9 @@ def test_each_range_has_its_own_name(tmp_path):
         "frame1,frame2",
         "strat,endd",
         "anfang,ende",
+        "sframe,eframe",
+        "stime,etime",
+        "minframe,maxframe",
     ],
 )
 def test_ranges_of_unknown_unit_are_refused_by_name(tmp_path, header):
@@ -152,6 +155,10 @@ def test_ranges_of_unknown_unit_are_refused_by_name(tmp_path, header):
         ("from,to", "1.5e+00,2.5e+00", "range from 'from' and 'to'"),
         ("alku,loppu", "0:01,0:05", "range from 'alku' and 'loppu'"),
         ("start", "1.2E+03", "in plain digits"),
+        ("ss,dur", "1,2", "range from 'ss'"),
+        ("start,frame_count", "1,20", "range from 'frame_count'"),
+        ("temporal_coordinates", '"[0.2<comma> 1.0]"', "range from 'temporal_coordinates'"),
+        ("segments", '"[[1<comma>2]<comma>[3<comma>4]]"', "range from 'segments'"),
         ("frames", "10-40", "range from 'frames'"),
         ("segment", '"[1.5<comma> 2.5]"', "range from 'segment'"),
         ("time", "0:01 - 0:05", "range from 'time'"),
@@ -178,6 +185,7 @@ def test_what_is_ambiguous_or_impossible_is_refused(tmp_path, header, row, cause
         ("duration,frames,fps,width,height", "3.1,78,25,48,64"),
         ("first name,last name,gender,weekend", "Ana,Lee,1,0"),
         ("timestamp,start date,last_modified", "1714557600,2024-05-01,01/05/2024"),
+        ("frame_count,frame_rate,frame_width,frame_height,time_of_day,xmin,xmax", "78,25,48,64,14,3,40"),
         ("age range,segment", "young,3"),
     ],
 )

@@ -142,7 +142,8 @@ def test_the_standard_is_the_commonest_camera():
         (seen(60), False, 120),
         (seen(1080, None), False, 120),
         (seen(1080, 0.25), False, 240),  # a wider view
-        (seen(1080, 0.01), False, 480),
+        (seen(1080, 0.08), False, 480),
+        (seen(1080, 0.01), False, 120),  # too small to be a person
         (seen(200, 1.0), False, 60),  # a crop
         (seen(120, 0.2), False, 120),  # the standard's own camera
         (seen(120, 0.2), True, 300),  # the same make of camera, further away

@@ -104,12 +104,14 @@ def stalling(self):
         yield frame
 p.PreparedVideo.tracked_frames = stalling
 """
-    words = "predict", "model.h5", "short.avi", "short.avi", "--window", "2s"
+    Path("broken.avi").write_text("no video")
+    words = "predict", "model.h5", "broken.avi", "short.avi", "short.avi", "--window", "2s"
     process = start(*words, "--jobs", jobs, prelude=stall)
     early = "".join(process.stdout.readline() for _ in range(4))
     os.killpg(process.pid, signal.SIGINT)
-    assert "rows printed so far are final" in ended(process, 130)[1]
-    assert rows(early) == rows(jsrda(*words).stdout)[:3]
+    errors = ended(process, 130)[1]
+    assert "rows printed so far are final" in errors and "broken.avi" in errors
+    assert rows(early) == rows(jsrda(*words, status=3).stdout)[:3]
 
 
 def test_several_workers_print_what_one_does(model, studio):

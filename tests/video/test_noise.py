@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -78,3 +79,20 @@ def test_a_dim_mover_counts_in_a_dim_picture(clean):
 def test_the_size_of_a_mover(height, deviation):
     frames = denoised(noisy(np.array(film(mover=(14, height), velocity=(1, 0))[0]), deviation))
     assert mover_size(halved(frames[8]), halved(frames[12])) * 120 == pytest.approx(height, abs=8)
+
+
+def test_noise_that_was_enlarged_with_the_picture(clean):
+    still = [cv2.resize(frame, None, fx=3, fy=3, interpolation=cv2.INTER_CUBIC) for frame in noisy(clean[[0] * 20], 5)]
+    assert 3 < next(measured(still))[1].deviation < 5  # enlarging smooths it a little
+    frames = denoised(still)
+    assert moves(halved(still[10]), halved(still[14])) and not moves(halved(frames[10]), halved(frames[14]))
+
+
+def test_flicker_is_no_motion(clean):
+    assert not moves(halved(clean[0] * 0.92), halved(clean[0] * 1.05 + 3))
+
+
+@pytest.mark.parametrize(("pan", "zoom", "gain"), [((0.1, 0.1), 1, 1), ((1.3, -0.6), 1, 1), ((0, 0), 1.005, 1.1)])
+def test_the_size_of_a_mover_before_a_camera_that_moves_or_flickers(pan, zoom, gain):
+    frames = film(camera_step(pan, zoom), mover=(14, 48), velocity=(-1, 0))[0]
+    assert mover_size(halved(frames[0]), halved(frames[4] * gain)) * 120 == pytest.approx(48, abs=10)
