@@ -24,7 +24,7 @@ from .options import (
 )
 
 if TYPE_CHECKING:
-    from jsrda.experiment.extraction import Extraction
+    from jsrda.features.trajectories.extraction import Extraction
 
 camera_option = click.option("--camera", type=click.Choice(["auto", "fixed", "moving"]), help="[default: auto]")
 
@@ -71,7 +71,7 @@ def show(
     video: Path, out: Path | None, camera: str | None, boxes: Path | None, fps: float | None, **given: Any
 ) -> None:
     """Draw a clip's trajectories over it, as a picture or a video."""
-    from jsrda.experiment import pictures
+    from jsrda.report import pictures
 
     clips = _extractions((video,), _with_camera(Request(**given), camera), boxes)
     if len(clips) > 1:
@@ -86,9 +86,9 @@ def _with_camera(request: Request, camera: str | None) -> Request:
 
 
 def _extractions(videos: tuple[Path, ...], request: Request, boxes: Path | None) -> list["Extraction"]:
-    from jsrda.experiment.config_files import load_trajectory_settings
-    from jsrda.experiment.extraction import Extraction, box_files, clips_under
-    from jsrda.experiment.overrides import parse_assignment
+    from jsrda.config.files import load_trajectory_settings
+    from jsrda.config.overrides import parse_assignment
+    from jsrda.features.trajectories.extraction import Extraction, box_files, clips_under
 
     settings = load_trajectory_settings(request.config, map(parse_assignment, request.changes))
     clips = clips_under(videos)
@@ -97,8 +97,8 @@ def _extractions(videos: tuple[Path, ...], request: Request, boxes: Path | None)
 
 
 def _export(clips: list["Extraction"], style: str | None, request: Request) -> None:
-    from jsrda.experiment.export import export_hdf5, export_text, text_output
-    from jsrda.experiment.scheduler import Scheduler
+    from jsrda.features.trajectories.export import export_hdf5, export_text, text_output
+    from jsrda.parallel.scheduler import Scheduler
 
     out, scheduler = request.out, Scheduler(request.jobs, progress=True)
     if request.data or request.scheduler:

@@ -14,9 +14,9 @@ from .options import LOCAL_CONFIG, OUT_FILE, PATH, Request, experiment_options, 
 @click.option("--out", type=OUT_FILE, default=LOCAL_CONFIG, show_default=True, help="The config file to write.")
 def init(folder: Path, out: Path) -> None:
     """Write a config for a folder of clips, a manifest or a features file."""
-    from jsrda.experiment.starter import write_starter
+    from jsrda.config.first_config import write_first_config
 
-    found, scorable = write_starter(folder, out)
+    found, scorable = write_first_config(folder, out)
     flag = "" if out == Path(LOCAL_CONFIG) else f" --config {shlex.quote(str(out))}"
     then = "run" if scorable else "fit --out model.h5"
     click.echo(f"{found}\nWrote {out}. Next: `jsrda check{flag}`, then `jsrda {then}{flag}`.")

@@ -9,7 +9,7 @@ import click
 from .options import Request, experiment_options, finish, out_option, set_option, work_options
 
 if TYPE_CHECKING:
-    from jsrda.report.records import Study
+    from jsrda.records import Study
 
 
 @click.command()
@@ -60,7 +60,7 @@ def sweep(grid: tuple[str, ...], **given: Any) -> None:
     jsrda sweep jsrda.beta=0.01,0.1,1
     jsrda sweep llc.words=1000,2000 'descriptors=[hog],[hog,hof]'
     """
-    from jsrda.experiment.overrides import parse_assignment
+    from jsrda.config.overrides import parse_assignment
 
     request = Request(**given).completed()
     axes = dict(parse_assignment(text, as_list=True) for text in grid)

@@ -15,8 +15,8 @@ def cache(kinds: tuple[str, ...], clear: bool, cache: Path | None) -> None:
     """Show the cache's size by kind of entry, or clear it."""
     from jsrda.errors import InputError
     from jsrda.experiment import cleanup
-    from jsrda.experiment.cache import DEFAULT_FOLDER, Cache
     from jsrda.settings import unknown
+    from jsrda.store.cache import DEFAULT_FOLDER, Cache
 
     for kind in set(kinds) - set(cleanup.KINDS):
         raise InputError(unknown("kind", kind, cleanup.KINDS))

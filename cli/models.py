@@ -31,8 +31,8 @@ from .options import (
 @work_options
 def fit(task: str | None, method: str | None, path: Path, **given: Any) -> None:
     """Train on everything, and save a model for the target camera."""
-    from jsrda.experiment.fitting import fit_model
-    from jsrda.experiment.own_hdf5 import MODEL_FILE
+    from jsrda.experiment.models import fit_model
+    from jsrda.store.own_files import MODEL_FILE
 
     MODEL_FILE.check(path)
     experiment = Request(**given).completed().experiment(remember=False)
@@ -58,9 +58,9 @@ def predict(path: Path, videos: tuple[Path, ...], window: str | None, step: str 
     """Label videos, or all the clips under folders. Prints CSV, each row when it is known."""
     from tqdm import tqdm
 
-    from jsrda.experiment.model import Model
-    from jsrda.experiment.scheduler import Scheduler
-    from jsrda.experiment.windows import Window
+    from jsrda.inference.model import Model
+    from jsrda.inference.windows import Window
+    from jsrda.parallel.scheduler import Scheduler
     from jsrda.report import csv_line
 
     def show(cells: Sequence[object]) -> None:

@@ -99,12 +99,12 @@ class Request:
 
     def experiment(self, *more: tuple[str, Any], remember: bool = True, report_in: Path | None = None) -> "Experiment":
         """`report_in` is checked first: opening a synthetic dataset already films it."""
-        from jsrda.experiment.cache import DEFAULT_FOLDER
-        from jsrda.experiment.config_files import load_config
-        from jsrda.experiment.overrides import parse_assignment
+        from jsrda.config.files import load_config
+        from jsrda.config.overrides import parse_assignment
         from jsrda.experiment.runner import Experiment
-        from jsrda.experiment.scheduler import Scheduler
+        from jsrda.parallel.scheduler import Scheduler
         from jsrda.report import check_report
+        from jsrda.store.cache import DEFAULT_FOLDER
 
         config = load_config(str(self.config), self.data, [*map(parse_assignment, self.changes), *more])
         if report_in:

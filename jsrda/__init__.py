@@ -8,8 +8,8 @@ from jsrda.errors import InputError
 if TYPE_CHECKING:
     from jsrda.encoding import LLC, Fisher
     from jsrda.experiment.api import fit, run
-    from jsrda.experiment.extraction import extract
-    from jsrda.experiment.model import Model
+    from jsrda.features.trajectories.extraction import extract
+    from jsrda.inference.model import Model
     from jsrda.methods import JGSA, JSRDA, REWS, SVM, Bridge, SourceOnly, ThroughPairs
 
 __all__ = [
@@ -21,8 +21,8 @@ __all__ = [
 _HOMES = {
     "LLC": "encoding",
     "Fisher": "encoding",
-    "Model": "experiment.model",
-    "extract": "experiment.extraction",
+    "Model": "inference.model",
+    "extract": "features.trajectories.extraction",
     "fit": "experiment.api",
     "run": "experiment.api",
 }

@@ -15,9 +15,9 @@ from sklearn.cluster import KMeans
 import jsrda
 from jsrda.datasets import DatasetSettings, load_dataset
 from jsrda.encoding import LLC
-from jsrda.experiment.scheduler import Scheduler
-from jsrda.experiment.trajectory_store import pack, unpack
+from jsrda.features.trajectories.cached import pack, unpack
 from jsrda.methods import JSRDA, UNLABELLED, ThroughPairs
+from jsrda.parallel.scheduler import Scheduler
 from jsrda.protocols import Fold, ProtocolSettings, Task, split
 from jsrda.trajectories.columns import DESCRIPTORS
 

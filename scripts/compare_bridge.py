@@ -10,7 +10,7 @@ from statistics import mean
 from typing import Any
 
 import jsrda
-from jsrda.experiment.recipes import DEFAULT_ENCODINGS
+from jsrda.config.recipes import DEFAULT_ENCODINGS
 from jsrda.report import Score, mean_score
 
 SEEDS = (0, 1, 2)

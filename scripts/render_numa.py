@@ -17,7 +17,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from jsrda.errors import InputError
-from jsrda.experiment.scheduler import Scheduler
+from jsrda.parallel.scheduler import Scheduler
 
 WIDTH, HEIGHT, FOCAL = 160, 120, 150
 FPS = 25

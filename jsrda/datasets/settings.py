@@ -7,8 +7,8 @@ from pydantic import Field, field_validator, model_validator
 
 from jsrda.datasets.clips import Footage
 from jsrda.datasets.patterns import PathPattern
-from jsrda.datasets.studio.settings import StudioSettings
 from jsrda.settings import Settings
+from jsrda.studio.settings import StudioSettings
 
 Layout = Literal["ixmas", "numa", "wvu", "muhavi", "infar", "folders", "manifest", "features", "synthetic"]
 Names = Annotated[tuple[str, ...], Field(min_length=1)]

@@ -10,6 +10,7 @@ from annotated_types import Ge, Gt, Le
 
 from jsrda.encoding.base import Encoder, subsample, unit
 from jsrda.encoding.mixture import Mixture, fit_mixture
+from jsrda.store.registry import storable
 from jsrda.trajectories.columns import COLUMNS, RELATIVE_TIME, RELATIVE_X, RELATIVE_Y
 from jsrda.trajectories.rows import mirror
 
@@ -21,6 +22,7 @@ PCA_SAMPLES = 20_000
 CONSTANT = 1e-6
 
 
+@storable("fisher", "centre_", "position_scales_", "axes_", "weights_", "means_", "variances_")
 @dataclass(eq=False, repr=False)
 class Fisher(Encoder):
     """For each descriptor: PCA, the position appended, a mixture's gradients, signed square root, unit length."""

@@ -12,8 +12,10 @@ from jsrda.encoding.base import Encoder
 from jsrda.encoding.codebook import fit_codebook
 from jsrda.encoding.search import MAX_NEIGHBOURS, WordIndex, index_words, nearest_words, padded, squared_distance
 from jsrda.kernels import cached_kernel
+from jsrda.store.registry import storable
 
 
+@storable("llc", "codebook_")
 @dataclass(eq=False, repr=False)
 class LLC(Encoder):
     """A k-means codebook of the joined descriptors; a clip's vector holds each word's largest absolute weight."""

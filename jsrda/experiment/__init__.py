@@ -1,1 +1,1 @@
-"""Config, cache and scheduling: the only place that joins datasets, video, encoders, methods and protocols."""
+"""Plans the folds, runs the stages, and fits models."""

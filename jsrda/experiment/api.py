@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from jsrda.experiment.cache import DEFAULT_FOLDER
-from jsrda.experiment.config_files import load_config
-from jsrda.experiment.fitting import fit_model
-from jsrda.experiment.model import Model
+from jsrda.config.files import load_config
+from jsrda.experiment.models import fit_model
 from jsrda.experiment.runner import Experiment
-from jsrda.experiment.scheduler import Scheduler
+from jsrda.inference.model import Model
+from jsrda.parallel.scheduler import Scheduler
+from jsrda.records import Study
 from jsrda.report import check_report, write_report
-from jsrda.report.records import Study
+from jsrda.store.cache import DEFAULT_FOLDER
 
 ConfigSource = str | Path | Mapping[str, Any]
 

@@ -6,9 +6,9 @@ from itertools import islice
 
 from jsrda.datasets import summarise
 from jsrda.errors import InputError
-from jsrda.experiment.extraction import Extraction
 from jsrda.experiment.runner import Experiment
 from jsrda.experiment.training import tasks_of
+from jsrda.features.trajectories.extraction import Extraction
 from jsrda.protocols import split
 from jsrda.video import open_video
 

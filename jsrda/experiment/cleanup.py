@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from jsrda.experiment.cache import KEY_PATTERN, REVISIONS, STUDIO, Cache
+from jsrda.store.cache import KEY_PATTERN, REVISIONS, STUDIO, Cache
 
 KINDS = (*REVISIONS, STUDIO)
 

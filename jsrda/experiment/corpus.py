@@ -11,16 +11,16 @@ import numpy as np
 
 from jsrda.datasets import Clip, Dataset, DatasetSettings, load_dataset
 from jsrda.errors import InputError
-from jsrda.experiment.cache import Cache, key_for
-from jsrda.experiment.extraction import Extraction
-from jsrda.experiment.filming import filmed
-from jsrda.experiment.ranges import in_frames
-from jsrda.experiment.scheduler import Scheduler
-from jsrda.experiment.standard import Standard
-from jsrda.experiment.survey import survey_all
-from jsrda.experiment.trajectory_store import Extracted, extract_all
 from jsrda.experiment.vectors import Imported
+from jsrda.features.ranges import in_frames
+from jsrda.features.trajectories.cached import Extracted, extract_all
+from jsrda.features.trajectories.extraction import Extraction
+from jsrda.features.trajectories.standard import Standard
+from jsrda.features.trajectories.survey import survey_all
 from jsrda.filenames import natural_key
+from jsrda.parallel.scheduler import Scheduler
+from jsrda.store.cache import Cache, key_for
+from jsrda.studio.cached import filmed
 from jsrda.trajectories import TrajectorySettings
 
 Result = TypeVar("Result")

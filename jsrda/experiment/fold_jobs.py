@@ -9,9 +9,9 @@ import numpy as np
 from sklearn.base import clone
 
 from jsrda.errors import InputError
-from jsrda.experiment.cache import Cache, digest, key_for
 from jsrda.experiment.vectors import Vectors, joined
 from jsrda.methods import Method
+from jsrda.store.cache import Cache, digest, key_for
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,15 +6,15 @@ from importlib.metadata import version
 from pathlib import Path
 from platform import python_version
 
-from jsrda.experiment.cache import DEFAULT_FOLDER, Cache
-from jsrda.experiment.config import Config
+from jsrda.config.schema import Config
 from jsrda.experiment.corpus import Corpus, open_dataset
-from jsrda.experiment.pictures import picture_of
-from jsrda.experiment.scheduler import Scheduler
 from jsrda.experiment.training import answer, nothing_to_run, outcome_of, plan, splits_of
+from jsrda.parallel.scheduler import Scheduler
+from jsrda.records import Study, Sweep
 from jsrda.report import png_bytes
 from jsrda.report.notes import counted
-from jsrda.report.records import Study, Sweep
+from jsrda.report.pictures import picture_of
+from jsrda.store.cache import DEFAULT_FOLDER, Cache
 
 LIBRARIES = ("jsrda", "numpy", "scipy", "scikit-learn", "numba", "av", "h5py")
 

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from jsrda import methods
+from jsrda.config.recipes import Recipe
+from jsrda.config.schema import Config
 from jsrda.errors import InputError
-from jsrda.experiment.cache import Cache
-from jsrda.experiment.config import Config
 from jsrda.experiment.corpus import Corpus
 from jsrda.experiment.fold_jobs import Problem, solve
-from jsrda.experiment.posing import Input, Posed, Poser
-from jsrda.experiment.recipes import Recipe
-from jsrda.experiment.scheduler import Scheduler
+from jsrda.experiment.problems import Input, Posed, Poser
 from jsrda.experiment.vectors import encode_all
 from jsrda.methods import Method
+from jsrda.parallel.scheduler import Scheduler
 from jsrda.protocols import PROTOCOLS, Skipped, Split, Task, expand_tasks, split
-from jsrda.report.records import NO_MOTION, Outcome, Prediction, UntrainedClass
+from jsrda.records import NO_MOTION, Outcome, Prediction, UntrainedClass
+from jsrda.store.cache import Cache
 
 Answers = dict[str, list[int] | InputError]  # by prediction key
 

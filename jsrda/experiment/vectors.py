@@ -8,13 +8,11 @@ import numpy as np
 from sklearn.base import clone
 
 from jsrda import encoding
-from jsrda.encoding import ENCODERS, Encoder
-from jsrda.experiment.cache import Cache, digest, key_for
-from jsrda.experiment.scheduler import Scheduler
-from jsrda.experiment.trajectory_store import Extracted, with_trajectories
+from jsrda.encoding import Encoder
+from jsrda.features.trajectories.cached import Extracted, with_trajectories
+from jsrda.parallel.scheduler import Scheduler
+from jsrda.store.cache import Cache, digest, key_for
 from jsrda.trajectories.columns import COLUMNS
-
-ENCODER_CLASSES = {kind.__name__: kind for kind in ENCODERS.values()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +31,7 @@ class Fitting:
         def fit() -> Encoder:
             return clone(self.encoder).fit_samples(self._samples(cache))
 
-        return cache.remember("encoders", self.key, fit, ENCODER_CLASSES) if self.keep else fit()
+        return cache.remember("encoders", self.key, fit) if self.keep else fit()
 
     def _samples(self, cache: Cache) -> np.ndarray:
         """`per_clip` random rows of each clip, thinned to `max_samples` before any is read."""

@@ -14,12 +14,23 @@ from jsrda.methods.algebra import class_means, leading_eigenpairs, solve_positiv
 from jsrda.methods.base import Estimator
 from jsrda.methods.inputs import check_features
 from jsrda.methods.neighbours import NearestNeighbour
+from jsrda.store.registry import storable
 
 Kernel = Literal["rbf", "linear", "primal"]
 Iterations = Annotated[int, Ge(1), Le(1000)]
 RIDGE = 1e-6
 
 
+@storable(
+    "distribution-adaptation",
+    "columns_",
+    "width_",
+    "pseudo_labels_",
+    "rows_",
+    "coefficients_",
+    "shares_",
+    "projections_",
+)
 @dataclass(eq=False, repr=False)
 class DistributionAdaptation(Estimator):
     """Projections F_i of the sources and F_t of the target that maximise the first trace against the second:

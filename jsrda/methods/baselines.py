@@ -10,8 +10,10 @@ from jsrda.methods.algebra import solve_positive
 from jsrda.methods.base import UNLABELLED, Method
 from jsrda.methods.inputs import TrainingSet
 from jsrda.methods.linear import Cost, LinearSVM, PrincipalComponents, Variance
+from jsrda.store.registry import storable
 
 
+@storable("source-only", "classes_", "n_features_in_", "classifier_")
 @dataclass(eq=False, repr=False)
 class SourceOnly(Method):
     """A linear SVM on the labelled clips, with no regard to views."""
@@ -25,6 +27,7 @@ class SourceOnly(Method):
         return self.classifier_.predict_with_score(features)
 
 
+@storable("svm", "classes_", "n_features_in_", "components_", "classifier_")
 @dataclass(eq=False, repr=False)
 class SVM(Method):
     """REWS's baseline and starting point: PCA, rows of length 1, and a linear SVM."""
@@ -51,6 +54,7 @@ def fit_plain_svm(
     return memo[key]
 
 
+@storable("through-pairs", "classes_", "n_features_in_", "coefficients_", "intercepts_")
 @dataclass(eq=False, repr=False)
 class ThroughPairs(Method):
     """A ridge classifier on the labelled clips and on the other clips of their takes, which inherit the label."""

@@ -12,6 +12,7 @@ from jsrda.methods.algebra import reciprocal
 from jsrda.methods.base import UNLABELLED, Method
 from jsrda.methods.bridge_ridge import Solution, whitened_ridge
 from jsrda.methods.inputs import TrainingSet
+from jsrda.store.registry import storable
 
 PARTS = 3  # clips are scored a third at a time, by a fit that has not seen them
 DOUBTED = 0.7  # the share of guesses that self-training starts by ignoring
@@ -19,6 +20,7 @@ DOUBTED = 0.7  # the share of guesses that self-training starts by ignoring
 Solver = Callable[[np.ndarray, np.ndarray], Solution]  # from each row's label, and the pairs to whiten by
 
 
+@storable("bridge", "classes_", "n_features_in_", "coefficients_", "intercepts_")
 @dataclass(eq=False, repr=False)
 class Bridge(Method):
     """Ridge regression on the labelled clips and their twins, blind to what differs within a pair.

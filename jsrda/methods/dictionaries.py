@@ -12,10 +12,12 @@ from jsrda.methods.algebra import leading_eigenpairs, reciprocal, squared_length
 from jsrda.methods.base import Estimator
 from jsrda.methods.inputs import check_features, check_pairs
 from jsrda.methods.sparse_coding import ksvd, omp_from_products
+from jsrda.store.registry import storable
 
 Atoms = Annotated[int, Ge(1), Le(20_000)]  # a view's Gram matrix takes up to 8·atoms² bytes
 
 
+@storable("transferable-dictionaries", "pairs_", "mixing_")
 @dataclass(eq=False, repr=False)
 class TransferableDictionaries(Estimator):
     """K-SVD on each take's views joined end to end; the atoms are then cut into a dictionary per view.

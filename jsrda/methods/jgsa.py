@@ -11,8 +11,10 @@ from jsrda.methods.adaptation import DistributionAdaptation, Iterations, Kernel
 from jsrda.methods.base import Method
 from jsrda.methods.inputs import TrainingSet
 from jsrda.methods.neighbours import NearestNeighbour
+from jsrda.store.registry import storable
 
 
+@storable("jgsa", "classes_", "n_features_in_", "adaptation_", "classifier_")
 @dataclass(eq=False, repr=False)
 class JGSA(Method):
     """Aligns each view's labelled clips with the unlabelled clips of the target view; 1-NN then decides."""

@@ -14,8 +14,12 @@ from jsrda.methods.inputs import UNLABELLED, TrainingSet
 from jsrda.methods.jgsa import adapt
 from jsrda.methods.neighbours import NearestNeighbour
 from jsrda.methods.shared_features import Layers, Noise, SharedFeatures
+from jsrda.store.registry import storable
 
 
+@storable(
+    "jsrda", "classes_", "n_features_in_", "shared_features_", "dictionaries_", "adaptation_", "target_", "classifier_"
+)
 @dataclass(eq=False, repr=False)
 class JSRDA(Method):
     """Shared features, transferable dictionaries and distribution adaptation, each fitted on the pairs; then 1-NN.

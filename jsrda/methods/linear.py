@@ -9,6 +9,7 @@ from annotated_types import Gt, Le
 
 from jsrda.methods.algebra import leading_eigenpairs, unit_rows
 from jsrda.methods.base import Estimator
+from jsrda.store.registry import storable
 
 Cost = Annotated[float, Gt(0), Le(1e6)] | None
 Variance = Annotated[float, Gt(0), Le(1)]
@@ -17,6 +18,7 @@ FOLDS = 3
 SOLVER_STEPS = 1_000_000  # libsvm may otherwise never finish on huge features that it cannot separate
 
 
+@storable("principal-components", "mean_", "factors_")
 @dataclass(eq=False, repr=False)
 class PrincipalComponents(Estimator):
     """The fewest principal components that hold a share of the variance; each output row is scaled to length 1."""
@@ -44,6 +46,7 @@ class PrincipalComponents(Estimator):
         return unit_rows(reduce(np.matmul, self.factors_, rows - self.mean_))
 
 
+@storable("linear-svm", "classes_", "cost_", "intercepts_", "coefficients_")
 @dataclass(eq=False, repr=False)
 class LinearSVM(Estimator):
     """scikit-learn's one-against-one `SVC`, kept as a hyperplane per pair of classes.

@@ -8,11 +8,13 @@ import numpy as np
 
 from jsrda.methods.algebra import reciprocal, squared_distances, squared_lengths
 from jsrda.methods.base import Estimator
+from jsrda.store.registry import storable
 
 TIE = 1e-11  # as a share of the squared lengths: above rounding, which varies with the size of the batch
 BATCH = 1024
 
 
+@storable("nearest-neighbour", "rows_", "labels_")
 @dataclass(eq=False, repr=False)
 class NearestNeighbour(Estimator):
     """1-NN by Euclidean distance. Of equally near rows the first wins."""

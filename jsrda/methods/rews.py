@@ -15,10 +15,14 @@ from jsrda.methods.base import Method
 from jsrda.methods.baselines import fit_plain_svm
 from jsrda.methods.inputs import TrainingSet
 from jsrda.methods.linear import Cost, LinearSVM, Variance
+from jsrda.store.registry import storable
 
 SHORTEST_ROW = 1e-8
 
 
+@storable(
+    "rews", "classes_", "n_features_in_", "components_", "projection_", "weights_", "classifier_", "pseudo_labels_"
+)
 @dataclass(eq=False, repr=False)
 class REWS(Method):
     """Starts from method `svm`, then renews in turn the projection, the weights and the queries' pseudo-labels.

@@ -10,6 +10,7 @@ from annotated_types import Ge, Gt, Le, Lt
 from jsrda.methods.algebra import solve_positive
 from jsrda.methods.base import Estimator
 from jsrda.methods.inputs import check_features, check_pairs
+from jsrda.store.registry import storable
 
 Noise = Annotated[float, Ge(0), Lt(1)]
 Layers = Annotated[int, Ge(1), Le(100)]
@@ -17,6 +18,7 @@ RIDGE = 1e-5
 FLOAT32_CONDITION = 2e4  # the worst condition number that is solved in float32
 
 
+@storable("shared-features", "factors_")
 @dataclass(eq=False, repr=False)
 class SharedFeatures(Estimator):
     """Maps x to [tanh(Wx), x]. With the clips of all views as the columns of X, and q = 1 − noise,

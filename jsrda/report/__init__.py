@@ -1,8 +1,8 @@
 """Predictions and labels in; scores, tables and figures out."""
 
+from jsrda.records import NO_MOTION, Outcome, Prediction, Quoted, Study, Sweep
 from jsrda.report.drawing import draw_picture, draw_video, png_bytes
 from jsrda.report.files import check_predictions, check_report, write_predictions, write_report
-from jsrda.report.records import NO_MOTION, Outcome, Prediction, Quoted, Study, Sweep
 from jsrda.report.scores import Score, mean_score, score
 from jsrda.report.spreadsheet import csv_line, csv_text
 from jsrda.report.text import format_text

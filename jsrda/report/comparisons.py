@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from jsrda.records import Outcome, Study, Sweep
 from jsrda.report.protocols import Reading, reading
-from jsrda.report.records import Outcome, Study, Sweep
 from jsrda.report.scores import Score, Tally, score_tallies
 
 Task = tuple[tuple[str, ...], str]  # sources, target

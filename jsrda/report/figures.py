@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 from operator import attrgetter
 
+from jsrda.records import NO_MOTION
 from jsrda.report.comparisons import Comparison, Series
-from jsrda.report.records import NO_MOTION
 from jsrda.report.scores import Score
 
 MOST_CLASSES = 40  # a larger matrix is illegible and grows with the square; its commonest errors are listed instead

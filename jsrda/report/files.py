@@ -6,6 +6,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from jsrda.outputs import OutputKind
+from jsrda.records import Study
 from jsrda.report.comparisons import Analysis
 from jsrda.report.kinds import ALWAYS_WRITTEN, SWEEP_MARK, SWEEP_PLOT, SWEEP_TABLE
 from jsrda.report.latex import format_latex
@@ -13,7 +14,6 @@ from jsrda.report.markdown import format_markdown
 from jsrda.report.page import format_html
 from jsrda.report.plots import sweep_plot
 from jsrda.report.png import marked
-from jsrda.report.records import Study
 from jsrda.report.spreadsheet import prediction_chunks, results_csv, sweeps_csv
 
 _SWEEP_FILES = re.compile(r"sweeps\.csv|sweep-[1-9][0-9]*\.png")

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from jsrda.records import NO_MOTION, Outcome, Study
 from jsrda.report.comparisons import Comparison, task_name
-from jsrda.report.records import NO_MOTION, Outcome, Study
 
 FOOTAGE = {
     "real": "of real footage",

@@ -6,10 +6,10 @@ import textwrap
 import warnings
 from typing import TYPE_CHECKING
 
+from jsrda.records import Study
 from jsrda.report.comparisons import Curve, SweepPanel
 from jsrda.report.notes import provenance
 from jsrda.report.protocols import METRIC_NAMES
-from jsrda.report.records import Study
 from jsrda.report.table import printable
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from jsrda.records import Outcome
 from jsrda.report.intervals import percentile_bounds, resampled_sums, wilson_bounds
 from jsrda.report.protocols import reading
-from jsrda.report.records import Outcome
 
 
 @dataclass(frozen=True)

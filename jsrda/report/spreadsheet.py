@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
+from jsrda.records import Outcome, Study
 from jsrda.report.comparisons import Analysis, Series
-from jsrda.report.records import Outcome, Study
 
 TASK_COLUMNS = ("dataset", "method", "protocol", "source", "target", "input")
 RESULT_COLUMNS = (*TASK_COLUMNS, "metric", "value", "low", "high", "n")

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from jsrda.records import Study
 from jsrda.report.comparisons import Analysis, Comparison, Series, SweepPanel, task_name
 from jsrda.report.notes import circumstances, counted, provenance
 from jsrda.report.protocols import METRIC_NAMES
-from jsrda.report.records import Study
 from jsrda.report.scores import Score
 from jsrda.report.table import Cell, Row, Table
 

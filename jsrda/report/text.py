@@ -2,9 +2,9 @@
 
 import textwrap
 
+from jsrda.records import Study
 from jsrda.report.comparisons import Analysis
 from jsrda.report.notes import LEGEND
-from jsrda.report.records import Study
 from jsrda.report.table import GAP, Table, display_width, printable
 from jsrda.report.tables import study_tables
 

@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 import cv2
 import numpy as np
 
-from jsrda.datasets.studio import StudioSettings, film_take, studio_takes
-from jsrda.experiment.cache import REVISIONS, Cache
+from jsrda.store.cache import REVISIONS, Cache
+from jsrda.studio import StudioSettings, film_take, studio_takes
 from jsrda.trajectories.columns import COLUMNS
 from jsrda.video import open_video, write_video
 from scripts.bench.commands import run_command

@@ -128,7 +128,7 @@ def test_a_full_disk_at_any_byte_of_a_file_gives_a_plain_error():
     code = """
 import resource, numpy as np
 from pathlib import Path
-from jsrda.experiment.cache import Cache
+from jsrda.store.cache import Cache
 cache, value = Cache(Path('cache')), [np.arange(9000.0), np.arange(5), np.arange(3000.0)]
 cache.store('vectors', 'whole', value)
 for size in range(0, cache.path('vectors', 'whole').stat().st_size, 211):
@@ -147,7 +147,7 @@ def test_ctrl_c_while_a_file_is_written_is_never_lost():
     code = """
 import signal, numpy as np
 from pathlib import Path
-from jsrda.experiment.cache import Cache
+from jsrda.store.cache import Cache
 cache, value = Cache(Path('cache')), [np.arange(9000.0), np.arange(5), np.arange(3000.0)]
 signal.signal(signal.SIGALRM, lambda *_: signal.raise_signal(signal.SIGINT))
 cache.store('vectors', 'key', value)

@@ -16,8 +16,8 @@ import yaml
 from jsrda.cli.main import main
 
 import jsrda as api
-from jsrda.experiment.config import RunSettings
-from jsrda.experiment.recipes import SHARED_KEYS
+from jsrda.config.recipes import SHARED_KEYS
+from jsrda.config.schema import RunSettings
 from jsrda.filenames import find_clips
 from jsrda.video import open_video, write_video
 from tests.experiment.samples import REPOSITORY, STUDIO, feature_config, jsrda, refusal, rows, save, video_config

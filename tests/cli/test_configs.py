@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from jsrda.experiment.config_files import load_config
+from jsrda.config.files import load_config
 from tests.experiment.samples import feature_config, jsrda, predictions, refusal, save
 
 CLEAN = """dataset:

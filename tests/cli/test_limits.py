@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from jsrda.experiment.config_files import load_config
+from jsrda.config.files import load_config
 from tests.experiment.samples import ended, save, start
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="sets process limits")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from jsrda.experiment.config_files import PRESETS, load_config
+from jsrda.config.files import PRESETS, load_config
 from jsrda.protocols import expand_tasks
 from tests.experiment.samples import REPOSITORY, refusal
 

@@ -63,7 +63,7 @@ def no_work(monkeypatch):
         pytest.fail("the work started")
 
     monkeypatch.setattr("jsrda.experiment.runner.Experiment.corpus", fail)
-    monkeypatch.setattr("jsrda.experiment.extraction.Extraction.batches", fail)
+    monkeypatch.setattr("jsrda.features.trajectories.extraction.Extraction.batches", fail)
 
 
 def everything():

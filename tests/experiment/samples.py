@@ -14,7 +14,7 @@ import yaml
 from click.testing import CliRunner
 from jsrda.cli.main import main
 
-from jsrda.datasets.studio import StudioSettings, film_take, studio_takes, write_manifest
+from jsrda.studio import StudioSettings, film_take, studio_takes, write_manifest
 
 REPOSITORY = Path(__file__).parents[2]
 COMMAND = [sys.executable, "-c", "from jsrda.cli.main import main; main(prog_name='jsrda')"]

@@ -42,7 +42,7 @@ def test_a_timeline_equals_slicing_the_trajectories_by_hand(studio, model, monke
     frames = [frame for path in sorted(studio.glob("*/*actor01*_b.avi")) for frame in open_video(path).frames()]
     np.save("long.npy", frames)
     trajectories = api.extract("long.npy")
-    monkeypatch.setattr("jsrda.experiment.extraction.BLOCK_ROWS", 20)
+    monkeypatch.setattr("jsrda.features.trajectories.extraction.BLOCK_ROWS", 20)
     timeline = model.predict("long.npy", window, step)
     length = min(25 if window == "1s" else window, len(frames))
     starts = sorted({*range(0, len(frames) - length + 1, spans), len(frames) - length})

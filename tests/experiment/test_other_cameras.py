@@ -8,15 +8,14 @@ import numpy as np
 import pytest
 
 import jsrda as api
-from jsrda.experiment.cache import Cache
-from jsrda.experiment.config_files import load_config
-from jsrda.experiment.extraction import Extraction
-from jsrda.experiment.fingerprints import extraction_key
+from jsrda.config.files import load_config
 from jsrda.experiment.runner import Experiment
-from jsrda.experiment.scheduler import Scheduler
-from jsrda.experiment.standard import Standard
-from jsrda.experiment.survey import Survey, survey
-from jsrda.experiment.trajectory_store import pack, unpack, with_trajectories
+from jsrda.features.trajectories.cached import extraction_key, pack, unpack, with_trajectories
+from jsrda.features.trajectories.extraction import Extraction
+from jsrda.features.trajectories.standard import Standard
+from jsrda.features.trajectories.survey import Survey, survey
+from jsrda.parallel.scheduler import Scheduler
+from jsrda.store.cache import Cache
 from jsrda.trajectories import TrajectorySettings
 from jsrda.video import open_video
 from scripts.other_cameras import CAMERAS, Camera, model_and_clips, right_answers

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from jsrda.experiment import scheduler
-from jsrda.experiment.scheduler import Scheduler
+from jsrda.parallel.scheduler import Scheduler
 
 LIMIT = "VECLIB_MAXIMUM_THREADS"
 

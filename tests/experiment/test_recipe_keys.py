@@ -1,8 +1,8 @@
 import pytest
 
+from jsrda.config.recipes import resolve_recipes
 from jsrda.encoding import LLC, Fisher
-from jsrda.experiment.cache import digest
-from jsrda.experiment.recipes import resolve_recipes
+from jsrda.store.cache import digest
 
 
 def key(**document):

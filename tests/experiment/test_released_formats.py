@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 import jsrda
-from jsrda.experiment.storage import reading
-from jsrda.experiment.trajectory_store import unpack
 from jsrda.experiment.vectors import joined
+from jsrda.features.trajectories.cached import unpack
+from jsrda.store.storage import reading
 
 FOLDER = Path(__file__).with_name("format1")
 

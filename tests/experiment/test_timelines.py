@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 import jsrda as api
 from jsrda.datasets import Clip
-from jsrda.experiment.extraction import Extraction
-from jsrda.experiment.ranges import _framed
-from jsrda.experiment.windows import Window, windows
+from jsrda.features.ranges import _framed
+from jsrda.features.trajectories.extraction import Extraction
+from jsrda.inference.windows import Window, windows
 from jsrda.trajectories import TrajectorySettings
 from jsrda.video import open_video, write_video
 from tests.experiment.samples import ended, entries, jsrda, refusal, rows, save, start, video_config
@@ -96,7 +96,7 @@ def test_rows_come_out_while_a_recording_is_read_and_survive_ctrl_c(model, frame
     write_video("short.avi", frames if busy else frames[:1] * len(frames))
     # Tracking stalls before the end, so rows can only be read if they come out early.
     stall = """
-import time, jsrda.experiment.preparation as p
+import time, jsrda.features.trajectories.preparation as p
 whole = p.PreparedVideo.tracked_frames
 def stalling(self):
     for number, frame in enumerate(whole(self)):

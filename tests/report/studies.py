@@ -4,7 +4,7 @@ import random
 from dataclasses import replace
 from itertools import permutations, product
 
-from jsrda.experiment.config import build_config
+from jsrda.config.schema import build_config
 from jsrda.experiment.runner import LIBRARIES
 from jsrda.report import Outcome, Prediction, Quoted, Study, Sweep
 

@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from jsrda.datasets.studio import StudioSettings, StudioTake, film_take, studio_takes, write_manifest
-from jsrda.datasets.studio.figure import Part, rotation
-from jsrda.datasets.studio.filming import _project, film, stage
-from jsrda.datasets.studio.raycast import draw_parts
-from jsrda.datasets.studio.room import place_camera
-from jsrda.datasets.studio.wardrobe import Material
+from jsrda.studio import StudioSettings, StudioTake, film_take, studio_takes, write_manifest
+from jsrda.studio.figure import Part, rotation
+from jsrda.studio.filming import _project, film, stage
+from jsrda.studio.raycast import draw_parts
+from jsrda.studio.room import place_camera
+from jsrda.studio.wardrobe import Material
 from jsrda.video import open_video
 
 SMALL = StudioSettings(actions=2, actors=2, takes=1, width=65, height=49, frames=20)
@@ -107,5 +107,5 @@ def test_bad_settings(options):
 
 
 def test_listing_takes_imports_no_decoder_or_compiler():
-    code = "import sys, jsrda.datasets.studio, jsrda.filenames; assert not {'av', 'cv2', 'numba'} & set(sys.modules)"
+    code = "import sys, jsrda.studio, jsrda.filenames; assert not {'av', 'cv2', 'numba'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -1,0 +1,103 @@
+"""The first config for a folder, as `jsrda init` writes it."""
+
+import os
+from pathlib import Path
+from textwrap import indent, shorten
+
+import yaml
+
+from jsrda.atomic import replacing
+from jsrda.datasets import PUBLISHED, Dataset, DatasetSettings, guess_settings, load_dataset
+from jsrda.errors import InputError
+from jsrda.filenames import natural_key
+from jsrda.protocols import ProtocolSettings, expand_tasks, split
+
+# From the most telling to the least demanding.
+PROTOCOLS = ("leave-one-actor-out", "random-split", "unpaired")
+NAME_ACTORS = "If any do, name them as actors ({actor} in dataset.pattern, or an actor column) and leave one actor out."
+
+
+def write_first_config(folder: Path, out: Path) -> tuple[str, bool]:
+    """Returns what was found, and whether every view has labels to score against."""
+    if out.exists():
+        raise InputError(f"{out}: exists already; delete it, or choose another --out")
+    settings = guess_settings(folder)
+    dataset = load_dataset(settings)
+    root = Path(settings.root or folder).absolute()
+    section = settings.model_dump(mode="json", exclude_defaults=True)
+    section = {"layout": settings.layout} | section | {"root": _as_seen_from(out.absolute().parent, root)}
+    if settings.layout in PUBLISHED:
+        text = "# The preset has the paper's settings; what you add here overrides them.\n"
+        text += f"extends: {settings.layout}.yaml\n" + _yaml({"dataset": section})
+        caution = ""
+    else:
+        tasks = _tasks(dataset)
+        protocol = _protocol(dataset, tasks)
+        caution = _caution(dataset, protocol)
+        text = _yaml({"dataset": section}, flow=False) + _choices(protocol, tasks, caution)
+    with replacing(out) as partial:
+        partial.write_text(text, encoding="utf-8")
+    scorable = {clip.view for clip in dataset.clips} == {clip.view for clip in dataset.clips if clip.label}
+    return f"{_found(dataset, settings)}\n{caution}".rstrip(), scorable
+
+
+def _found(dataset: Dataset, settings: DatasetSettings) -> str:
+    """The layout is a guess, so show what it made of the names."""
+    pattern = f", as {settings.pattern}" if settings.pattern else ""
+    lines = [f"Found {len(dataset.clips):,} clips in the layout '{settings.layout}'{pattern}."]
+    for heading, field in (("classes", "label"), ("views", "view"), ("actors", "actor")):
+        names = sorted({name for clip in dataset.clips if (name := getattr(clip, field))}, key=natural_key)
+        lines.append(f"  {heading}: {shorten(', '.join(names), 100) or 'unknown'}")
+    return "\n".join(lines)
+
+
+def _views(dataset: Dataset) -> list[str]:
+    return sorted({clip.view for clip in dataset.clips}, key=natural_key)
+
+
+def _tasks(dataset: Dataset) -> list[str]:
+    views = _views(dataset)
+    labelled = [view for view in views if any(clip.view == view and clip.label for clip in dataset.clips)]
+    if len(views) == 1:
+        return ["single"]
+    if labelled and labelled != views:
+        return [f"{'+'.join(labelled)}->{view}" for view in views if view not in labelled]
+    return ["cross-view"]
+
+
+def _protocol(dataset: Dataset, task_names: list[str]) -> str:
+    tasks = expand_tasks(task_names, _views(dataset))
+    runnable = (p for p in PROTOCOLS if any(not split(dataset.clips, t, p, ProtocolSettings()).skipped for t in tasks))
+    return next(runnable, PROTOCOLS[0])
+
+
+def _caution(dataset: Dataset, protocol: str) -> str:
+    """What the protocol cannot keep apart. File names do not show that two clips have nothing in common."""
+    if protocol == "leave-one-actor-out":
+        return ""
+    knows_videos = protocol == "random-split" and all(clip.group for clip in dataset.clips)
+    shared = "a person" if knows_videos else "a person or a source video"
+    return f"{protocol} scores too high if training and test clips share {shared}.\n{NAME_ACTORS}"
+
+
+def _choices(protocol: str, tasks: list[str], caution: str) -> str:
+    return (
+        "trajectories: {camera: auto}  # auto, fixed or moving\n"
+        "methods: [bridge, source-only]  # also jsrda, rews, jgsa, through-pairs, svm\n"
+        "# leave-one-actor-out and unseen-action test on new actors; random-split and unpaired do not\n"
+        + indent(f"{caution}\n".lstrip(), "# ")
+        + _yaml({"protocols": [protocol]})
+        + "# cross-view, multi-view, single, or names such as a->b and a+b->c\n"
+        + _yaml({"tasks": tasks})
+        + "seed: 0\n"
+    )
+
+
+def _as_seen_from(folder: Path, root: Path) -> str:
+    """Relative where the data lies under the config's folder, so that the two can move together."""
+    root, folder = Path(os.path.normpath(root)), Path(os.path.normpath(folder))
+    return (root.relative_to(folder) if root.is_relative_to(folder) else root).as_posix()
+
+
+def _yaml(document: dict[str, object], flow: bool | None = None) -> str:
+    return yaml.safe_dump(document, sort_keys=False, allow_unicode=True, default_flow_style=flow, width=120)

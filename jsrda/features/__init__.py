@@ -1,0 +1,1 @@
+"""Sources: a clip → rows, each with its time."""

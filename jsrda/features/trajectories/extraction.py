@@ -1,0 +1,166 @@
+"""One clip → its trajectories: the place where decoding meets tracking."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+import cv2
+import numpy as np
+
+from jsrda.errors import InputError
+from jsrda.features.trajectories.preparation import PreparedVideo
+from jsrda.filenames import find_clips
+from jsrda.settings import validated
+from jsrda.trajectories import Batch, TrajectorySettings, set_relative_time
+from jsrda.trajectories.columns import COLUMNS
+from jsrda.trajectories.tracker import Tracker
+from jsrda.video import Video, open_video, read_boxes
+
+BLOCK_ROWS = 4096
+_BOX_SUFFIXES = (".txt", ".bb", ".csv")
+
+
+@dataclass(frozen=True)
+class Extraction:
+    """What to extract, and how. By default the frames are tracked as they are."""
+
+    path: Path
+    settings: TrajectorySettings
+    start: int | None = None
+    end: int | None = None
+    share: float = 1.0
+    boxes: Path | None = None
+    fps: float | None = None  # of footage that states none
+    denoise: bool = False
+    rate: float | None = None  # the frames a second to track at
+    altered: bool = False  # the tracked frames may differ from the stored ones by more than their size
+
+    def open_video(self) -> Video:
+        return open_video(self.path, self.start, self.end, self.share, fps=self.fps)
+
+    def open(self, video: Video | None = None) -> PreparedVideo:
+        """`video` is the clip, if it is open already."""
+        with self.working():
+            return PreparedVideo(video or self.open_video(), self.settings, self.rate, self.denoise)
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """Errors name the clip."""
+        threads = cv2.getNumThreads()
+        cv2.setNumThreads(0)  # clips run side by side instead, and OpenCV's pool would not survive a fork
+        try:
+            yield
+        except InputError as error:
+            if str(self.path) in str(error):
+                raise
+            raise InputError(f"{self.path}: {error}") from None
+        finally:
+            cv2.setNumThreads(threads)
+
+    def steps(self, video: PreparedVideo) -> Iterator[tuple[int, Batch]]:
+        """Each tracked frame's number, with the trajectories that end there.
+
+        Their relative time is unset: the length is known only at the end. So is `video.damage`.
+        """
+        given = {} if self.boxes is None else read_boxes(self.boxes)
+        boxes: dict[int, np.ndarray] = {}  # of the frame that is being tracked
+
+        def frames() -> Iterator[np.ndarray]:
+            for number, frame in enumerate(video.tracked_frames()):
+                boxes.clear()
+                if (own := (self.start or 0) + round(video.positions[number])) in given:
+                    boxes[number] = given[own]
+                yield frame
+
+        with self.working():
+            yield from Tracker(video.rescaling, self.settings, boxes, None).run(frames())
+
+    def batches(self, video: PreparedVideo) -> Iterator[Batch]:
+        """The steps that have trajectories. Raises Damaged after the last."""
+        yield from (batch for _, batch in self.steps(video) if len(batch.rows))
+        if video.damage:
+            raise video.damage
+
+    def blocks(self, video: PreparedVideo) -> Iterator[np.ndarray]:
+        """The batches' rows, gathered into a few large arrays. Raises Damaged after the last."""
+        held: list[np.ndarray] = []
+        count = 0
+        for _, batch in self.steps(video):
+            if len(batch.rows):
+                held.append(batch.rows)
+                count += len(batch.rows)
+            if count >= BLOCK_ROWS:
+                yield np.concatenate(held)
+                held, count = [], 0
+        if count:
+            yield np.concatenate(held)
+        if video.damage:
+            raise video.damage
+
+
+@dataclass(frozen=True)
+class Spool:
+    """A finished clip's rows in a file, to be read again and again.
+
+    Rows have to wait somewhere: a clip's length, and whether it is whole, are known only at its end.
+    """
+
+    file: IO[bytes]
+    frames: int
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        self.file.seek(0)
+        while data := self.file.read(BLOCK_ROWS * COLUMNS * 4):
+            rows = np.frombuffer(data, np.float32).reshape(-1, COLUMNS).copy()
+            set_relative_time(rows, self.frames)
+            yield rows
+
+
+def spool(extraction: Extraction, video: PreparedVideo, file: IO[bytes]) -> None:
+    """Write the clip's rows for a `Spool`."""
+    for rows in extraction.blocks(video):
+        file.write(rows.data)
+
+
+def clips_under(paths: Iterable[str | Path]) -> list[Path]:
+    """Each file as it is, and for each folder the clips at or under it."""
+    clips = []
+    for path in map(Path, paths):
+        found = find_clips(path) if path.is_dir() else [path]
+        if not found:
+            raise InputError(f"{path}: the folder holds no video and no numbered frames")
+        clips += found
+    return clips
+
+
+def box_files(given: Path | None, clips: Sequence[Path]) -> Sequence[Path | None]:
+    """Each clip's person boxes: `given` itself for one clip, or the file of that folder that has the clip's name."""
+    if given is None:
+        return [None] * len(clips)
+    if not given.is_dir():
+        if len(clips) > 1:
+            raise InputError(f"{given}: a file of boxes is for one clip; for {len(clips)}, give a folder of such files")
+        return [given]
+    files = {path.stem: path for path in sorted(given.iterdir()) if path.suffix.lower() in _BOX_SUFFIXES}
+    names = [clip.absolute().name if clip.is_dir() else clip.stem for clip in clips]
+    for name, count in Counter(names).items():
+        if name not in files:
+            raise InputError(f"{given}: the folder has no {name}.txt with the boxes of that clip")
+        if count > 1:
+            raise InputError(f"{files[name]}: {count} clips are called {name}; give each its boxes in a run of its own")
+    return [files[name] for name in names]
+
+
+def extract(path: str | Path, boxes: str | Path | None = None, **settings: Any) -> np.ndarray:
+    """The improved dense trajectories of a video or frame folder: (n, 436) float32, in the original program's columns.
+
+    `settings` are those of the config's `trajectories` section, such as `camera="fixed"`.
+    """
+    extraction = Extraction(Path(path), validated(TrajectorySettings, settings), boxes=Path(boxes) if boxes else None)
+    video = extraction.open()
+    rows = np.concatenate([np.empty((0, COLUMNS), np.float32), *extraction.blocks(video)])
+    set_relative_time(rows, video.tracked_count)
+    return rows

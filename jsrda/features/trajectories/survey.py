@@ -1,0 +1,72 @@
+"""What kind of camera filmed a clip: found by a quick pass, before the clip is tracked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from jsrda.errors import InputError
+from jsrda.features.trajectories.cached import extraction_key
+from jsrda.features.trajectories.extraction import Extraction
+from jsrda.parallel.scheduler import Scheduler
+from jsrda.store.cache import Cache, key_for
+from jsrda.video import Video
+from jsrda.video.activity import Sampler, mover_size, moves
+
+_STRETCH = 20  # samples: three seconds of motion, about as much as one action has
+_FULL_SIZE = 0.9  # a quantile, since people show their full size only while all of them moves
+_LARGEST_STRETCHES = 5  # of a recording; in the others there may be just a fan or a clock
+
+
+@dataclass(frozen=True)
+class Survey:
+    fps: float | None  # None: neither the footage nor the user states it
+    intervals: Sequence[float]  # the shortest and the longest time between two frames
+    side: int  # the short one, in the clip's own pixels
+    mover: float | None  # the size of what moves, as a share of `side`; None if nothing stands out
+    mover_samples: int  # that this rests on
+    clean: bool  # square 8-bit pixels without noise, in which something moves
+
+
+def survey(extraction: Extraction, opened: Video | None = None, large_enough: float = np.inf) -> Survey:
+    """Stops early once movers that are `large_enough` have been seen. Damage is left for the extraction to name."""
+    sampler, sizes, large, moving = Sampler(), list[float](), 0, False
+    with extraction.working():
+        clip = extraction.open(opened)
+        for number, frame in enumerate(clip.denoised_frames()):
+            if not ((pair := sampler.pair(frame, clip.times[number])) and moves(*pair)):
+                continue
+            moving = True
+            if size := mover_size(*pair):
+                sizes.append(size)
+                large += len(sizes) % _STRETCH == 0 and _full_size(sizes[-_STRETCH:]) >= large_enough
+                if large == _LARGEST_STRETCHES:
+                    break
+    video, intervals = clip.video, np.diff(clip.times)
+    stretches = np.array_split(sizes, max(1, len(sizes) // _STRETCH)) if sizes else []
+    largest = sorted(map(_full_size, stretches))[-_LARGEST_STRETCHES:]
+    return Survey(
+        fps=video.fps if video.states_rate or extraction.fps else None,
+        intervals=[float(intervals.min()), float(intervals.max())] if len(intervals) else [],
+        side=min(video.width, video.height),
+        mover=float(np.median(largest)) if largest else None,
+        mover_samples=len(sizes),
+        clean=moving and not (clip.noisy or video.anamorphic or video.remapped),
+    )
+
+
+def survey_all(cache: Cache, scheduler: Scheduler, clips: Sequence[Extraction]) -> list[Survey | InputError]:
+    return scheduler.map("survey", partial(_remembered, cache), clips)
+
+
+def _remembered(cache: Cache, extraction: Extraction) -> Survey | InputError:
+    try:
+        key = key_for("surveys", extraction_key(cache, extraction), extraction.fps)
+        return Survey(**cache.remember("surveys", key, lambda: vars(survey(extraction))))
+    except InputError as error:
+        return error
+
+
+def _full_size(sizes: Sequence[float] | np.ndarray) -> float:
+    return float(np.quantile(sizes, _FULL_SIZE))

@@ -1,0 +1,1 @@
+"""HDF5 files, the cache, fingerprints, format versions and migrations."""
