@@ -1,12 +1,15 @@
 """Base classes for everything that a user can configure. Each setting's type and range are declared once."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import fields
+from contextlib import suppress
+from dataclasses import MISSING, fields, is_dataclass
 from difflib import get_close_matches
 from functools import cache
-from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+from inspect import signature
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+from warnings import catch_warnings
 
-from pydantic import BaseModel, ConfigDict, ValidationError, create_model, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model, model_validator
 
 from jsrda.errors import InputError
 
@@ -72,19 +75,54 @@ def validated(section: type[Section], given: Any, where: str = "") -> Section:
         raise InputError(f"{key}: {cause}" if key else cause) from None
 
 
+def _read_untyped(value: Any) -> Any:
+    """A config holds only text. Where no annotation says otherwise, what looks like a number or a boolean is one."""
+    if isinstance(value, list):
+        return [_read_untyped(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _read_untyped(item) for key, item in value.items()}
+    if not isinstance(value, str):
+        return value
+    for number in (int, float):
+        with suppress(ValueError):
+            return number(value)
+    return {"true": True, "false": False}.get(value.lower(), value)
+
+
 @cache
-def settings_model(estimator: type) -> type[Settings]:
-    """The config section of a dataclass estimator, built from its annotated fields."""
-    hints = get_type_hints(estimator, include_extras=True)
-    declared: dict[str, Any] = {field.name: (hints[field.name], field.default) for field in fields(estimator)}
-    return create_model(estimator.__name__, __base__=Settings, **declared)
+def settings_model(estimator: Any) -> type[Settings]:
+    """The config section of an estimator class: a key for each argument of `__init__`, checked by its annotation."""
+    hints: dict[str, Any] = {}
+    for annotated in (estimator, estimator.__init__):
+        with suppress(NameError):  # a type that is imported only for the type checker
+            hints |= get_type_hints(annotated, include_extras=True)
+    declared: dict[str, Any] = {}
+    for name, argument in signature(estimator).parameters.items():
+        if argument.kind not in (argument.VAR_POSITIONAL, argument.VAR_KEYWORD):
+            hint = hints.get(name, Any)
+            default = ... if argument.default is argument.empty else argument.default
+            if hint in (Any, object, list, tuple, dict):
+                hint = Annotated[Any, BeforeValidator(_read_untyped)]
+            elif default is None:
+                hint |= None
+            declared[name] = (hint, default)
+    for field in fields(estimator) if is_dataclass(estimator) else ():
+        if field.name in declared and field.default_factory is not MISSING:
+            declared[field.name] = (declared[field.name][0], Field(default_factory=field.default_factory))
+    with catch_warnings(action="ignore"):  # pydantic warns of a setting that is named like its methods, such as `copy`
+        return create_model(
+            estimator.__name__, __base__=Settings, __cls_kwargs__={"arbitrary_types_allowed": True}, **declared
+        )
 
 
 def check_parameters(estimator: Any) -> None:
-    """Refuse an estimator whose parameters are outside their annotated ranges."""
+    """Refuse an estimator whose parameters are outside their annotated ranges. A default is always accepted."""
     kind: type = type(estimator)
-    given = estimator.get_params(deep=False)
-    for name, value in validated(settings_model(kind), given, kind.__name__):
+    section = settings_model(kind)
+    given = {name: getattr(estimator, name) for name in section.model_fields}
+    changed = {name: value for name, value in given.items() if value is not section.model_fields[name].default}
+    for name, value in validated(section, changed, kind.__name__):
         # A config may spell a value loosely, but an estimator uses its parameters just as they were given.
-        if isinstance(given[name], str) and given[name] != value:
+        is_typed = section.model_fields[name].annotation is not Any
+        if is_typed and isinstance(given[name], str) and given[name] != value:
             raise InputError(f"{kind.__name__}.{name}: write {value!r}, not {given[name]!r}")

@@ -10,6 +10,7 @@ from jsrda.methods.jgsa import JGSA
 from jsrda.methods.jsrda import JSRDA
 from jsrda.methods.linear import LinearSVM, PrincipalComponents
 from jsrda.methods.neighbours import NearestNeighbour
+from jsrda.methods.plain_classifier import PlainClassifier
 from jsrda.methods.registry import METHODS, warm_up
 from jsrda.methods.rews import REWS
 from jsrda.methods.shared_features import SharedFeatures
@@ -29,6 +30,7 @@ __all__ = [
     "LinearSVM",
     "Method",
     "NearestNeighbour",
+    "PlainClassifier",
     "PrincipalComponents",
     "SharedFeatures",
     "SourceOnly",

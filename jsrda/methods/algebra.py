@@ -37,6 +37,12 @@ def class_means(labels: np.ndarray, classes: np.ndarray) -> np.ndarray:
     return members / np.maximum(members.sum(axis=1, keepdims=True), 1)
 
 
+def lead_over_second(scores: np.ndarray, lone_rival: float = 0.0) -> np.ndarray:
+    """Each row's best score less its second best, or less `lone_rival` where there is only one class."""
+    ranked = np.sort(scores, axis=1)
+    return ranked[:, -1] - (ranked[:, -2] if scores.shape[1] > 1 else lone_rival)
+
+
 def solve_positive(matrix: np.ndarray, right: np.ndarray, ridge: float | np.ndarray = 0.0) -> np.ndarray:
     """(matrix + diag(ridge))⁻¹ right, for a symmetric matrix, which is overwritten."""
     matrix[np.diag_indices_from(matrix)] += ridge

@@ -1,5 +1,7 @@
 """What every method offers to the experiment runner and to Python users."""
 
+from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -7,6 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from jsrda.errors import InputError
+from jsrda.methods.algebra import lead_over_second
 from jsrda.methods.inputs import UNLABELLED, UNPAIRED, TrainingSet, check_features, check_training
 from jsrda.settings import check_parameters
 
@@ -14,32 +17,33 @@ __all__ = ["UNLABELLED", "UNPAIRED", "Estimator", "Method"]
 
 
 class Estimator(BaseEstimator):
-    """A method or one of its stages. Subclasses are dataclasses whose fields are their settings.
-
-    Fitted state lives in attributes that end in `_` and holds only arrays, numbers, strings, None, lists of
-    those, and this package's own estimators, so that a model can be stored without pickle.
-    """
+    """A method or one of its stages. Settings are the arguments of `__init__`; fitted attributes end in `_`."""
 
     def _start_fit(self) -> None:
         """Check the settings, and forget an earlier fit with the tables that were cached from it."""
         check_parameters(self)
         settings = self.get_params(deep=False)
         for name in [name for name in vars(self) if name not in settings]:
-            if name.endswith("_") or hasattr(type(self), name):
+            if name.endswith("_") or isinstance(getattr(type(self), name, None), cached_property):
                 delattr(self, name)
 
 
 class Method(Estimator):
-    """A classifier for clips of a target view. A subclass writes `_fit` and `_predict`, which get checked input."""
+    """A classifier for clips of a target view.
+
+    A subclass writes `_fit`, and `_class_scores` or `_predict`; they get checked input. It asks the runner for more
+    than the labelled clips by overriding what follows, for example with `uses_pairs = True`.
+    """
 
     classes_: np.ndarray
     n_features_in_: int
     codebook_per_view: ClassVar[bool] = False
+    default_encoding: ClassVar[Mapping[str, Any]] = {}  # config keys, which a config's own override
 
     @property
     def uses_pairs(self) -> bool:
         """Whether `fit` wants the pairs' unlabelled target clips."""
-        return False
+        return self.needs_pairs
 
     @property
     def needs_pairs(self) -> bool:
@@ -50,6 +54,16 @@ class Method(Estimator):
     def uses_queries(self) -> bool:
         """Whether `fit` wants the queries, as unlabelled and unpaired rows of the target view."""
         return False
+
+    def usable_labels(
+        self, labels: np.ndarray, paired: np.ndarray, is_target: np.ndarray, held_out: str | None
+    ) -> np.ndarray:
+        """A mask of the labelled clips to learn from, among those that a fold offers.
+
+        For each clip: its class, whether it is in a pair, and whether it is from the target view of a task that has
+        source views. `held_out` is the class that the fold's pairs lack, if any.
+        """
+        return np.ones(len(labels), bool)
 
     def fit(
         self,
@@ -89,6 +103,11 @@ class Method(Estimator):
     def _fit(self, data: TrainingSet, memo: dict[Any, Any]) -> None:
         raise NotImplementedError
 
+    def _class_scores(self, features: np.ndarray) -> np.ndarray:
+        """(rows, classes): the highest score wins."""
+        raise NotImplementedError(f"{type(self).__name__} must define `_class_scores` or `_predict`")
+
     def _predict(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Indices into `classes_`, and confidences."""
-        raise NotImplementedError
+        scores = self._class_scores(features)
+        return scores.argmax(axis=1), np.clip(lead_over_second(scores), 0, 1)

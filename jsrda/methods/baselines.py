@@ -1,12 +1,13 @@
 """Plain classifiers to compare the papers' methods with."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from annotated_types import Gt
 
-from jsrda.methods.algebra import solve_positive
+from jsrda.methods.algebra import lead_over_second, solve_positive
 from jsrda.methods.base import UNLABELLED, Method
 from jsrda.methods.inputs import TrainingSet
 from jsrda.methods.linear import Cost, LinearSVM, PrincipalComponents, Variance
@@ -35,6 +36,8 @@ class SVM(Method):
     variance: Variance = 0.99
     cost: Cost = None
 
+    default_encoding: ClassVar[Mapping[str, Any]] = {"llc": {"words": 4000}}
+
     def _fit(self, data: TrainingSet, memo: dict[Any, Any]) -> None:
         self.components_, self.classifier_, _ = fit_plain_svm(data, self.variance, self.cost, memo)
 
@@ -61,9 +64,7 @@ class ThroughPairs(Method):
 
     regularisation: Annotated[float, Gt(0)] = 1.0
 
-    @property
-    def uses_pairs(self) -> bool:
-        return True
+    uses_pairs = True
 
     def _fit(self, data: TrainingSet, memo: dict[Any, Any]) -> None:
         known = data.twin_labels != UNLABELLED
@@ -81,9 +82,10 @@ class ThroughPairs(Method):
             self.coefficients_ = solve_positive(rows.T @ rows, rows.T @ wanted, self.regularisation)
         self.intercepts_ = prior - mean @ self.coefficients_
 
+    def _class_scores(self, features: np.ndarray) -> np.ndarray:
+        return features @ self.coefficients_ + self.intercepts_
+
     def _predict(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The score is the lead over the second class, as a share of the gap between the targets −1 and 1."""
-        outputs = features @ self.coefficients_ + self.intercepts_
-        ranked = np.sort(outputs, axis=1)
-        second = ranked[:, -2] if len(self.classes_) > 1 else -1
-        return outputs.argmax(axis=1), np.clip((ranked[:, -1] - second) / 2, 0, 1)
+        """The confidence is the lead as a share of the gap between the regression's targets, −1 and 1."""
+        scores = self._class_scores(features)
+        return scores.argmax(axis=1), np.clip(lead_over_second(scores, lone_rival=-1) / 2, 0, 1)

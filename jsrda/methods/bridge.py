@@ -1,14 +1,14 @@
 """`bridge`: a linear classifier that reaches the target camera through the pairs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from annotated_types import Ge, Gt, Le
 
-from jsrda.methods.algebra import reciprocal
+from jsrda.methods.algebra import lead_over_second, reciprocal
 from jsrda.methods.base import UNLABELLED, Method
 from jsrda.methods.bridge_ridge import Solution, whitened_ridge
 from jsrda.methods.inputs import TrainingSet
@@ -37,9 +37,11 @@ class Bridge(Method):
     adapt: bool = False
     rounds: Annotated[int, Ge(0), Le(100)] = 3
 
-    @property
-    def uses_pairs(self) -> bool:
-        return True
+    uses_pairs = True
+    default_encoding: ClassVar[Mapping[str, Any]] = {
+        "encoder": "fisher",
+        "fisher": {"gaussians": 64, "pca_share": 0.25, "mirror": 0.5, "balance": 0.5},
+    }
 
     @property
     def uses_queries(self) -> bool:
@@ -79,15 +81,8 @@ class Bridge(Method):
         rows = np.flatnonzero(labels != UNLABELLED)
         return whitened_ridge(gram, rows, np.eye(classes)[labels[rows]], pairs, self.whitening, self.regularisation)
 
-    def _predict(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        scores = features @ self.coefficients_ + self.intercepts_
-        return scores.argmax(axis=1), np.clip(_lead(scores), 0, 1)
-
-
-def _lead(scores: np.ndarray) -> np.ndarray:
-    """Each row's best score less its second best. The regression aims at 1 and 0."""
-    ranked = np.sort(scores, axis=1)
-    return ranked[:, -1] - (ranked[:, -2] if scores.shape[1] > 1 else 0)
+    def _class_scores(self, features: np.ndarray) -> np.ndarray:
+        return features @ self.coefficients_ + self.intercepts_
 
 
 def _falls_when_unshown(
@@ -145,7 +140,7 @@ def _self_trained(
 
     scores = centred(first.scores(gram[pool]))
     for turn in range(1, rounds + 1):
-        guesses, leads = scores.argmax(axis=1), _lead(scores)
+        guesses, leads = scores.argmax(axis=1), lead_over_second(scores)
         doubted = DOUBTED * (1 - turn / (rounds + 1))
         trusted = np.zeros(len(pool), bool)
         for label in np.unique(guesses):

@@ -29,9 +29,7 @@ class JGSA(Method):
     balance_mmd: bool = True
     pool_sources: bool = False
 
-    @property
-    def uses_queries(self) -> bool:
-        return True
+    uses_queries = True
 
     def _fit(self, data: TrainingSet, memo: dict[Any, Any]) -> None:
         self.adaptation_, self.classifier_ = adapt(self, data, data.features, data.labelled, data.unlabelled_target)

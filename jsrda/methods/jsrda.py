@@ -1,7 +1,7 @@
 """Joint sparse representation and distribution adaptation (Liu, Lu, Li and Yang, 2019)."""
 
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any
 
 import numpy as np
 from annotated_types import Ge, Gt
@@ -52,19 +52,25 @@ class JSRDA(Method):
     pool_sources: bool = False
     adapt_to_queries: bool = False
 
-    codebook_per_view: ClassVar[bool] = True
-
-    @property
-    def uses_pairs(self) -> bool:
-        return True
-
-    @property
-    def needs_pairs(self) -> bool:
-        return True
+    codebook_per_view = True
+    needs_pairs = True
 
     @property
     def uses_queries(self) -> bool:
         return self.adaptation and self.adapt_to_queries
+
+    def usable_labels(
+        self, labels: np.ndarray, paired: np.ndarray, is_target: np.ndarray, held_out: str | None
+    ) -> np.ndarray:
+        """A pair's code has one entry, and any other clip's is dense. So if one labelled clip is in no pair, say
+        because its twin did not move, JSRDA predicts its class for every query. Unpaired source clips therefore stay
+        only where the protocol asks for them, or where they are the majority and have every class.
+        """
+        is_source = ~is_target
+        unpaired = is_source & ~paired
+        if 2 * unpaired.sum() > is_source.sum() and set(labels[unpaired]) == set(labels[is_source]):
+            return paired | unpaired
+        return paired | (unpaired & (labels == held_out))
 
     def _fit(self, data: TrainingSet, memo: dict[Any, Any]) -> None:
         self.shared_features_: SharedFeatures | None = None

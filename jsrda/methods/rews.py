@@ -12,7 +12,7 @@ from jsrda.errors import InputError
 from jsrda.methods.adaptation import Iterations
 from jsrda.methods.algebra import leading_eigenpairs, solve_positive, squared_lengths, unit_rows
 from jsrda.methods.base import Method
-from jsrda.methods.baselines import fit_plain_svm
+from jsrda.methods.baselines import SVM, fit_plain_svm
 from jsrda.methods.inputs import TrainingSet
 from jsrda.methods.linear import Cost, LinearSVM, Variance
 from jsrda.store.registry import storable
@@ -39,9 +39,8 @@ class REWS(Method):
     variance: Variance = 0.99
     cost: Cost = None
 
-    @property
-    def uses_queries(self) -> bool:
-        return True
+    uses_queries = True
+    default_encoding = SVM.default_encoding
 
     def _fit(self, data: TrainingSet, memo: dict[Any, Any]) -> None:
         if not len(data.unlabelled_target):
