@@ -1,85 +1,142 @@
-"""What every encoder shares: sampling, checking its input, and streaming one clip into a unit vector."""
+"""What every encoder shares: sampling the training clips, and streaming one clip into a unit vector."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Self
+from functools import cached_property
+from typing import Annotated, Any, ClassVar, Self, get_args
 
 import numpy as np
 from annotated_types import Ge, Le, MinLen
-from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_is_fitted
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
+from jsrda.encoding.clips import checked, chunks, finite, is_table, rereadable
 from jsrda.errors import InputError
+from jsrda.features.columns import TRAJECTORIES, Columns, columns_of
 from jsrda.settings import check_parameters
-from jsrda.trajectories.columns import COLUMNS, DESCRIPTORS, Descriptor
-
-# Long blocks are cut to this many rows, so that the working arrays stay in the processor's cache.
-CHUNK_ROWS = 1024
+from jsrda.trajectories.columns import Descriptor
 
 
 @dataclass(eq=False, repr=False)
-class Encoder(BaseEstimator):
-    """Turns a clip's trajectories, (n, 436), into one vector. Subclasses are dataclasses of their settings.
+class Encoder(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
+    """Turns a clip's rows, (n, columns.width), into one vector. Subclasses are dataclasses of their settings.
 
-    Fitted state lives in attributes that end in `_` and holds only arrays, numbers and lists of arrays.
+    Fitted state lives in attributes that end in `_` and holds only plain values and arrays. It includes `columns_`.
     """
 
-    descriptors: Annotated[tuple[Descriptor, ...], MinLen(1)] = ("shape", "hog", "hof", "mbhx", "mbhy")
+    learns: ClassVar[bool] = True  # if not, fitting reads no rows
+
+    descriptors: Annotated[tuple[Descriptor, ...], MinLen(1)] = get_args(Descriptor)
     per_clip: Annotated[int, Ge(1), Le(1_000_000)] = 200
     max_samples: Annotated[int, Ge(1), Le(2_000_000)] = 100_000
     seed: Annotated[int, Ge(0)] = 0
 
     @property
     def dimensions(self) -> int:
-        """The length of a clip's vector. Fitting on very few samples can shorten it."""
+        """The length of a clip's vector; before fitting, for trajectories. Very few samples can shorten it."""
+        return self._fitted_dimensions() if hasattr(self, "columns_") else self.dimensions_for(TRAJECTORIES)
+
+    def dimensions_for(self, columns: Columns) -> int:
+        """The length that a clip's vector will have, given enough samples of this source."""
         raise NotImplementedError
 
-    def fit(self, clips: Iterable[np.ndarray]) -> Self:
-        """Learn from `per_clip` random trajectories of each clip, holding at most 2·`max_samples` of them."""
-        check_parameters(self)
-        random = np.random.default_rng(self.seed)
-        # Each row draws a ticket and the lowest win, which is a uniform sample however often the losers are dropped.
-        rows, tickets, held = [np.empty((0, COLUMNS), np.float32)], [np.empty(0)], 0
-        for clip in clips:
-            rows.append(subsample(_trajectories(clip), self.per_clip, random))
-            tickets.append(random.random(len(rows[-1])))
-            held += len(rows[-1])
-            if held > 2 * self.max_samples:
-                drawn = np.concatenate(tickets)
-                winners = np.argsort(drawn)[: self.max_samples]
-                rows, tickets, held = [np.concatenate(rows)[winners]], [drawn[winners]], len(winners)
-        return self.fit_samples(np.concatenate(rows)[np.argsort(np.concatenate(tickets))[: self.max_samples]])
+    def in_standard_order(self) -> Self:
+        """Sort the lists of names, in place. Their order and repeats change no vector, so must change no cache key."""
+        return self.set_params(descriptors=tuple(name for name in get_args(Descriptor) if name in self.descriptors))
 
-    def fit_samples(self, samples: np.ndarray) -> Self:
-        """Learn from trajectories, (m, 436), or from `max_samples` random ones of them."""
+    def fit(self, clips: Iterable[np.ndarray], y: Any = None, columns: Columns = TRAJECTORIES) -> Self:
+        """Learn from (n, width) clips, or from a table with a row for each clip. `y` is ignored."""
+        if is_table(clips):
+            table = check_array(clips, estimator=self)
+            if columns is TRAJECTORIES and table.shape[1] != columns.width:
+                columns = columns_of("features", table.shape[1])
+            clips = self._one_row_each(table, columns)
+        held = rereadable(clips, columns)
+        counts = [len(checked(clip, columns)) for clip in held]
+        return self.fit_lazily(counts, lambda index, chosen: np.asarray(held[index])[chosen], columns)
+
+    def fit_lazily(
+        self, counts: Sequence[int], read: Callable[[int, np.ndarray], np.ndarray], columns: Columns = TRAJECTORIES
+    ) -> Self:
+        """Learn from `per_clip` random rows of each clip, thinned to `max_samples` before any is read.
+
+        Clip i has `counts[i]` rows, and `read(i, chosen)` gives those at the sorted indices `chosen`, never none.
+        One generator draws for each clip in turn, so the result depends on the clips' order.
+        """
         check_parameters(self)
         random = np.random.default_rng(self.seed)
-        samples = _finite(subsample(_trajectories(samples), self.max_samples, random))
-        if not len(samples):
-            raise InputError(f"{type(self).__name__}: the training clips have no trajectories: nothing in them moves")
+        shares = np.minimum(np.array(counts, np.int64), self.per_clip if self.learns else 0)
+        if shares.sum() > self.max_samples:
+            shares = random.multivariate_hypergeometric(shares, self.max_samples)
+        samples = np.empty((shares.sum(), columns.width), np.float32)
+        for index, (count, share, stop) in enumerate(zip(counts, shares, np.cumsum(shares), strict=True)):
+            if share:
+                chosen = np.sort(random.choice(count, share, replace=False))
+                samples[stop - share : stop] = checked(read(index, chosen), columns)
+        return self.fit_samples(samples, columns)
+
+    def fit_samples(self, samples: np.ndarray, columns: Columns = TRAJECTORIES) -> Self:
+        """Learn from rows, (m, width), or from `max_samples` random ones of them."""
+        check_parameters(self)
+        random = np.random.default_rng(self.seed)
+        samples = finite(subsample(checked(samples, columns), self.max_samples, random), columns)
+        if self.learns and not len(samples):
+            raise InputError(f"{type(self).__name__}: the training clips have no {columns.name}: {columns.why_empty}")
+        self.columns_, self._source = columns.as_plain(), columns
         self._learn(samples, random)
         return self
 
-    def encode(self, blocks: Iterable[np.ndarray]) -> np.ndarray:
-        """One clip, in any number of (n, 436) blocks, as a float32 unit vector; zeros if it has no trajectories."""
-        check_is_fitted(self)
-        return unit(self._pool(_chunks(blocks))).astype(np.float32)
+    def fit_transform(self, clips: Iterable[np.ndarray], y: Any = None, columns: Columns = TRAJECTORIES) -> np.ndarray:
+        clips = clips if is_table(clips) else rereadable(clips, columns)
+        return self.fit(clips, y, columns).transform(clips)
 
     def transform(self, clips: Iterable[np.ndarray]) -> np.ndarray:
-        """A row for each (n, 436) clip."""
+        """A row for each clip."""
+        check_is_fitted(self)
+        if is_table(clips):
+            table = validate_data(self, check_array(clips, estimator=self), reset=False, skip_check_array=True)
+            clips = self._one_row_each(table, self._source)
         return np.array([self.encode([clip]) for clip in clips], np.float32).reshape(-1, self.dimensions)
 
+    def encode(self, blocks: Iterable[np.ndarray]) -> np.ndarray:
+        """One clip, in any number of (n, width) blocks, as a float32 vector; zeros if it has no rows."""
+        check_is_fitted(self)
+        return self._pool(chunks(blocks, self._source)).astype(np.float32)
+
     @property
-    def _columns(self) -> list[slice]:
-        """Where the chosen descriptors lie. Their order in the setting, and repeats, make no difference."""
-        return [columns for name, columns in DESCRIPTORS.items() if name in self.descriptors]
+    def n_features_in_(self) -> int:
+        return self.columns_["width"]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = True
+        tags.transformer_tags.preserves_dtype = ["float32"]
+        return tags
+
+    @cached_property
+    def _source(self) -> Columns:
+        return Columns.from_plain(self.columns_)
+
+    def _parts(self, columns: Columns) -> list[slice]:
+        """Where the chosen descriptors lie. `descriptors` cannot name other sources' parts, so all of those count."""
+        chosen = [part for name, part in columns.parts.items() if name in self.descriptors]
+        return chosen if chosen and columns.parts.keys() <= set(get_args(Descriptor)) else [*columns.parts.values()]
+
+    def _one_row_each(self, table: np.ndarray, columns: Columns) -> np.ndarray:
+        if self.learns and columns.name == TRAJECTORIES.name:  # far likelier a slip than clips of one trajectory
+            raise InputError(f"give a list of clips, each (n, {columns.width}), not one array of shape {table.shape}")
+        return table[:, None]
+
+    def _fitted_dimensions(self) -> int:
+        return self.dimensions_for(self._source)
 
     def _learn(self, samples: np.ndarray, random: np.random.Generator) -> None:
-        """Set the fitted state from at least one finite float32 trajectory."""
+        """Set the fitted state from finite float32 rows: at least one, if the encoder `learns`."""
         raise NotImplementedError
 
     def _pool(self, chunks: Iterator[np.ndarray]) -> np.ndarray:
-        """The clip's vector, at any scale, from non-empty chunks of finite float32 trajectories."""
+        """The clip's vector, from non-empty chunks of finite float32 rows."""
         raise NotImplementedError
 
 
@@ -91,23 +148,3 @@ def subsample(rows: np.ndarray, count: int, random: np.random.Generator) -> np.n
 def unit(vector: np.ndarray) -> np.ndarray:
     """The vector at length 1, unless it is zero."""
     return vector / (np.linalg.norm(vector) or 1)
-
-
-def _chunks(blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-    for block in map(_trajectories, blocks):
-        for start in range(0, len(block), CHUNK_ROWS):
-            yield _finite(block[start : start + CHUNK_ROWS])
-
-
-def _trajectories(rows: np.ndarray) -> np.ndarray:
-    rows = np.asarray(rows)
-    if rows.ndim != 2 or rows.shape[1] != COLUMNS:
-        raise InputError(f"trajectories must be rows of {COLUMNS} numbers, not an array of shape {rows.shape}")
-    return rows
-
-
-def _finite(rows: np.ndarray) -> np.ndarray:
-    rows = rows.astype(np.float32, copy=False)
-    if not np.isfinite(rows).all():
-        raise InputError("trajectories contain NaN or infinite values")
-    return rows

@@ -3,26 +3,25 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self, get_args
 
 import numpy as np
 from annotated_types import Ge, Gt, Le
 
 from jsrda.encoding.base import Encoder, subsample, unit
 from jsrda.encoding.mixture import Mixture, fit_mixture
+from jsrda.features.columns import Columns
 from jsrda.store.registry import storable
-from jsrda.trajectories.columns import COLUMNS, RELATIVE_TIME, RELATIVE_X, RELATIVE_Y
-from jsrda.trajectories.rows import mirror
 
 Position = Literal["height", "time", "x"]
-POSITIONS: dict[Position, int] = {"height": RELATIVE_Y, "time": RELATIVE_TIME, "x": RELATIVE_X}
+POSITIONS = get_args(Position)
 # About 200 samples for each column of the widest descriptor.
 PCA_SAMPLES = 20_000
 # A standard deviation below this is rounding: descriptors and positions are of order 1.
 CONSTANT = 1e-6
 
 
-@storable("fisher", "centre_", "position_scales_", "axes_", "weights_", "means_", "variances_")
+@storable("fisher", "columns_", "centre_", "position_scales_", "axes_", "weights_", "means_", "variances_")
 @dataclass(eq=False, repr=False)
 class Fisher(Encoder):
     """For each descriptor: PCA, the position appended, a mixture's gradients, signed square root, unit length."""
@@ -31,41 +30,46 @@ class Fisher(Encoder):
     pca_share: Annotated[float, Gt(0), Le(1)] = 0.5
     position: tuple[Position, ...] = ("height", "time")
     iterations: Annotated[int, Ge(1), Le(1000)] = 20
-    mirror: Annotated[float, Ge(0), Le(1)] = 0.0  # the weight of each trajectory's left-right mirror image
+    mirror: Annotated[float, Ge(0), Le(1)] = 0.0  # the weight of each row's left-right mirror image
     balance: Annotated[float, Ge(0), Le(1)] = 0.0  # each Gaussian's gradient is divided by its length to this power
 
-    @property
-    def dimensions(self) -> int:
-        if hasattr(self, "means_"):
-            return 2 * sum(means.size for means in self.means_)
-        return 2 * self.gaussians * sum(self._components(part) + len(self._positions) for part in self._columns)
+    def dimensions_for(self, columns: Columns) -> int:
+        positions = len(self._positions(columns))
+        return 2 * self.gaussians * sum(self._components(part) + positions for part in self._parts(columns))
+
+    def in_standard_order(self) -> Self:
+        self.position = tuple(name for name in POSITIONS if name in self.position)
+        return super().in_standard_order()
+
+    def _fitted_dimensions(self) -> int:
+        return 2 * sum(means.size for means in self.means_)
 
     def _learn(self, samples: np.ndarray, random: np.random.Generator) -> None:
-        for table in ("_mixtures", "_projections"):
-            self.__dict__.pop(table, None)
-        if self.mirror:
-            samples = np.concatenate([samples[::2], mirror(samples[1::2])])
+        self.__dict__.pop("_projections", None)
+        source = self._source
+        if self.mirror and source.mirror:
+            samples = np.concatenate([samples[::2], source.mirror(samples[1::2])])
         some = subsample(samples, PCA_SAMPLES, random)
         self.centre_ = some.mean(axis=0, dtype=np.float64).astype(np.float32)
         centred = some - self.centre_
-        deviations = centred[:, self._positions].std(axis=0)
+        deviations = centred[:, self._positions(source)].std(axis=0)
         self.position_scales_ = np.divide(1, deviations, out=np.zeros_like(deviations), where=deviations > CONSTANT)
-        self.axes_ = [_principal_axes(centred[:, part], self._components(part)) for part in self._columns]
+        self.axes_ = [_principal_axes(centred[:, part], self._components(part)) for part in self._parts(source)]
         reduced = self._reduce(samples, sides=1)
-        mixtures = [fit_mixture(part[:, 0], self.gaussians, self.iterations, random) for part in reduced]
-        self.weights_ = [mixture.weights for mixture in mixtures]
-        self.means_ = [mixture.means for mixture in mixtures]
-        self.variances_ = [mixture.variances for mixture in mixtures]
+        self._mixtures = [fit_mixture(part[:, 0], self.gaussians, self.iterations, random) for part in reduced]
+        self.weights_ = [mixture.weights for mixture in self._mixtures]
+        self.means_ = [mixture.means for mixture in self._mixtures]
+        self.variances_ = [mixture.variances for mixture in self._mixtures]
 
     def _pool(self, chunks: Iterator[np.ndarray]) -> np.ndarray:
         totals = [np.zeros((len(means), 1 + 2 * means.shape[1])) for means in self.means_]
-        weights = (1, self.mirror) if self.mirror else (1,)
+        weights = (1, self.mirror) if self.mirror and self._source.mirror else (1,)
         for chunk in chunks:
             for total, mixture, part in zip(totals, self._mixtures, self._reduce(chunk, len(weights)), strict=True):
                 for side, weight in enumerate(weights):
                     total += weight * mixture.statistics(part[:, side])
         gradients = (mixture.gradients(total) for mixture, total in zip(self._mixtures, totals, strict=True))
-        return np.concatenate([self._normalised(part) for part in gradients])
+        return unit(np.concatenate([self._normalised(part) for part in gradients]))
 
     def _normalised(self, gradients: np.ndarray) -> np.ndarray:
         sizes = np.abs(gradients)
@@ -76,35 +80,36 @@ class Fisher(Encoder):
 
     def _reduce(self, rows: np.ndarray, sides: int) -> Iterator[np.ndarray]:
         """Each descriptor's principal components and then its position, (n, sides, d). Side 1 is the mirror image."""
-        places = np.repeat(rows[:, None, self._positions], sides, axis=1)
-        if "x" in self.position:
+        positions = self._positions(self._source)
+        places = np.repeat(rows[:, None, positions], sides, axis=1)
+        if self._source.positions.get("x") in positions:
             places[:, 1:, -1] = 1 - places[:, 1:, -1]
-        places = (places - self.centre_[self._positions]) * self.position_scales_
-        for part, (projection, offset) in zip(self._columns, self._projections, strict=True):
+        places = (places - self.centre_[positions]) * self.position_scales_
+        for part, (projection, offset) in zip(self._parts(self._source), self._projections, strict=True):
             reduced = (rows[:, part] @ projection[:, : sides * len(offset)]).reshape(len(rows), sides, -1)
             reduced -= offset
-            reduced[:, :, len(offset) - len(self._positions) :] = places
+            reduced[:, :, len(offset) - len(positions) :] = places
             yield reduced
 
     @cached_property
     def _projections(self) -> list[tuple[np.ndarray, np.ndarray]]:
         """For each descriptor, its axes beside their mirror images, with room for the position; and the centre on them.
 
-        A flip only permutes and negates columns, so it is cheaper to flip the axes once than every trajectory.
+        A flip only permutes and negates columns, so it is cheaper to flip the axes once than every row.
         """
-        tables = []
-        for part, axes in zip(self._columns, self.axes_, strict=True):
-            wide = np.zeros((len(axes) + len(self._positions), COLUMNS), np.float32)
+        source, tables = self._source, []
+        for part, axes in zip(self._parts(source), self.axes_, strict=True):
+            wide = np.zeros((len(axes) + len(self._positions(source)), source.width), np.float32)
             wide[: len(axes), part] = axes
-            tables.append((np.vstack([wide, mirror(wide)])[:, part].T.copy(), wide @ self.centre_))
+            sides = np.vstack([wide, source.mirror(wide)]) if source.mirror else wide
+            tables.append((sides[:, part].T.copy(), wide @ self.centre_))
         return tables
 
     def _components(self, part: slice) -> int:
         return max(1, round(self.pca_share * (part.stop - part.start)))
 
-    @property
-    def _positions(self) -> list[int]:
-        return [column for name, column in POSITIONS.items() if name in self.position]
+    def _positions(self, columns: Columns) -> list[int]:
+        return [columns.positions[name] for name in POSITIONS if name in self.position and name in columns.positions]
 
     @cached_property
     def _mixtures(self) -> list[Mixture]:

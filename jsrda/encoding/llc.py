@@ -1,4 +1,4 @@
-"""Locality-constrained linear coding: each trajectory as a blend of its nearest words, pooled by the maximum."""
+"""Locality-constrained linear coding: each row as a blend of its nearest words, pooled by the maximum."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,14 +8,15 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Le
 
-from jsrda.encoding.base import Encoder
+from jsrda.encoding.base import Encoder, unit
 from jsrda.encoding.codebook import fit_codebook
 from jsrda.encoding.search import MAX_NEIGHBOURS, WordIndex, index_words, nearest_words, padded, squared_distance
+from jsrda.features.columns import Columns
 from jsrda.kernels import cached_kernel
 from jsrda.store.registry import storable
 
 
-@storable("llc", "codebook_")
+@storable("llc", "columns_", "codebook_")
 @dataclass(eq=False, repr=False)
 class LLC(Encoder):
     """A k-means codebook of the joined descriptors; a clip's vector holds each word's largest absolute weight."""
@@ -26,24 +27,28 @@ class LLC(Encoder):
     ridge: Annotated[float, Ge(1e-6), Le(1e6)] = 1e-4
     iterations: Annotated[int, Ge(1), Le(1000)] = 10
 
-    @property
-    def dimensions(self) -> int:
-        return len(self.codebook_) if hasattr(self, "codebook_") else self.words
+    def dimensions_for(self, columns: Columns) -> int:
+        return self.words
+
+    def _fitted_dimensions(self) -> int:
+        return len(self.codebook_)
 
     def _learn(self, samples: np.ndarray, random: np.random.Generator) -> None:
-        self.__dict__.pop("_index", None)
-        self.codebook_ = fit_codebook([samples[:, part] for part in self._columns], self.words, self.iterations, random)
+        parts = [samples[:, part] for part in self._parts(self._source)]
+        self.codebook_ = fit_codebook(parts, self.words, self.iterations, random)
+        self._index = index_words(self.codebook_)
 
     def _pool(self, chunks: Iterator[np.ndarray]) -> np.ndarray:
         pooled = np.zeros(self.dimensions, np.float32)
         for chunk in chunks:
-            rows = padded(*(chunk[:, part] for part in self._columns))
+            rows = padded(*(chunk[:, part] for part in self._parts(self._source)))
             nearest, weights = local_codes(self._index, rows, min(self.neighbours, self.dimensions), self.ridge)
             np.maximum.at(pooled, nearest.ravel(), np.abs(weights).ravel())
-        return pooled
+        return unit(pooled)
 
     @cached_property
     def _index(self) -> WordIndex:
+        """Files do not hold it."""
         return index_words(self.codebook_)
 
 
