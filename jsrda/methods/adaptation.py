@@ -9,7 +9,7 @@ import numpy as np
 from annotated_types import Ge, Gt, Le
 
 from jsrda.errors import InputError
-from jsrda.methods.adaptation_spaces import Space, dual_space, primal_space
+from jsrda.methods.adaptation_spaces import Subspace, dual_subspace, primal_subspace
 from jsrda.methods.algebra import class_means, leading_eigenpairs, solve_positive, squared_distances, squared_lengths
 from jsrda.methods.base import Estimator
 from jsrda.methods.inputs import check_features
@@ -18,7 +18,22 @@ from jsrda.store.registry import storable
 
 Kernel = Literal["rbf", "linear", "primal"]
 Iterations = Annotated[int, Ge(1), Le(1000)]
+Dimensions = Annotated[int, Ge(1)]
 RIDGE = 1e-6
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class AdaptationSettings:
+    """The settings of `DistributionAdaptation`, which JSRDA and JGSA inherit. The defaults are JSRDA's."""
+
+    beta: Annotated[float, Ge(0)] = 0.1
+    dimensions: Dimensions = 1000
+    iterations: Iterations = 2
+    kernel: Kernel = "rbf"
+    kernel_width: Annotated[float, Gt(0)] = 1.0
+    closeness: Annotated[float, Gt(0)] = 1.0
+    target_variance: Annotated[float, Gt(0)] = 1.0
+    balance_mmd: bool = False
 
 
 @storable(
@@ -31,8 +46,7 @@ RIDGE = 1e-6
     "shares_",
     "projections_",
 )
-@dataclass(eq=False, repr=False)
-class DistributionAdaptation(Estimator):
+class DistributionAdaptation(AdaptationSettings, Estimator):
     """Projections F_i of the sources and F_t of the target that maximise the first trace against the second:
 
         Σ_i  β·F_iᵀ Sb_i F_i + μ·F_tᵀ St F_t
@@ -40,15 +54,6 @@ class DistributionAdaptation(Estimator):
 
     λ is `closeness` and μ is `target_variance`. The MMD per class uses 1-NN pseudo-labels for the target.
     """
-
-    beta: Annotated[float, Ge(0)] = 0.1
-    dimensions: Annotated[int, Ge(1)] = 1000
-    iterations: Iterations = 2
-    kernel: Kernel = "rbf"
-    kernel_width: Annotated[float, Gt(0)] = 1.0
-    closeness: Annotated[float, Gt(0)] = 1.0
-    target_variance: Annotated[float, Gt(0)] = 1.0
-    balance_mmd: bool = False
 
     def fit(self, sources: Sequence[np.ndarray], labels: Sequence[np.ndarray], target: np.ndarray) -> Self:
         """Rows and labels for each source, and the target's rows. None may be empty."""
@@ -69,21 +74,21 @@ class DistributionAdaptation(Estimator):
         self.columns_[0] = True  # never none
         rows = np.concatenate([part.compress(self.columns_, axis=1) for part in (*sources, target)], dtype=float)
         domains = np.repeat(np.arange(len(sources) + 1), [*sizes_given, len(target)])
-        classes, known = np.unique(np.concatenate(labels), return_inverse=True)
-        split = len(known)
-        kinds, groups, sizes = np.unique(
-            np.column_stack([domains[:split], known]), axis=0, return_inverse=True, return_counts=True
+        classes, source_labels = np.unique(np.concatenate(labels), return_inverse=True)
+        split = len(source_labels)
+        group_keys, groups, sizes = np.unique(
+            np.column_stack([domains[:split], source_labels]), axis=0, return_inverse=True, return_counts=True
         )
         groups = groups.ravel()
         coupling = self._coupling(len(sources))
 
         is_primal = self.kernel != "rbf" and len(coupling) * rows.shape[1] <= len(rows)
         if is_primal:
-            space = primal_space(rows, domains, groups, coupling, self.beta)
+            space = primal_subspace(rows, domains, groups, coupling, self.beta)
         else:
-            space = dual_space(self._fit_kernel(rows), domains, groups, coupling, self.beta)
-        guesses = NearestNeighbour().fit(rows[:split], known).predict_with_score(rows[split:])[0]
-        directions, projected, guesses = self._iterate(space, kinds, sizes, known, guesses)
+            space = dual_subspace(self._fit_kernel(rows), domains, groups, coupling, self.beta)
+        guesses = NearestNeighbour().fit(rows[:split], source_labels).predict_with_score(rows[split:])[0]
+        directions, projected, guesses = self._iterate(space, group_keys, sizes, source_labels, guesses)
         self.pseudo_labels_ = classes[guesses]
 
         solution = space.solutions @ directions
@@ -128,15 +133,15 @@ class DistributionAdaptation(Estimator):
         return np.exp(kernel, out=kernel)
 
     def _iterate(
-        self, space: Space, kinds: np.ndarray, sizes: np.ndarray, known: np.ndarray, guesses: np.ndarray
+        self, space: Subspace, group_keys: np.ndarray, sizes: np.ndarray, source_labels: np.ndarray, guesses: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The directions in the space's basis, the projected rows and the last pseudo-labels.
 
-        kinds: (groups, 2), the source and class of each class mean; sizes: its number of rows.
+        group_keys: (groups, 2), the source and class of each class mean; sizes: its number of rows.
         With the numerator UᵀU, the eigenvectors are B⁻¹Uᵀv/√θ for the eigenpairs (θ, v) of U B⁻¹ Uᵀ.
         The MMD adds one rank to B for each gap between means, and enters B⁻¹ by Woodbury.
         """
-        source_of, class_of = kinds.T
+        source_of, class_of = group_keys.T
         membership = (source_of == np.unique(source_of)[:, None]) * sizes
         source_sizes = membership.sum(axis=1)
         source_means = membership / source_sizes[:, None] @ space.means
@@ -167,8 +172,8 @@ class DistributionAdaptation(Estimator):
             values, vectors = leading_eigenpairs(fixed - crossed.T @ correction, self.dimensions, scale=scale)
             directions = (numerator.T - gaps.T @ correction) @ (vectors / np.sqrt(values))
             projected = space.embedding @ directions
-            classifier = NearestNeighbour().fit(projected[: len(known)], known)
-            previous, guesses = guesses, classifier.predict_with_score(projected[len(known) :])[0]
+            classifier = NearestNeighbour().fit(projected[: len(source_labels)], source_labels)
+            previous, guesses = guesses, classifier.predict_with_score(projected[len(source_labels) :])[0]
             if np.array_equal(previous, guesses):
                 break
         return directions, projected, guesses

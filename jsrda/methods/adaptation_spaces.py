@@ -2,7 +2,7 @@
 
 Stack the projections, and place each sample in its own domain's block. The denominator without the MMD is then
 B₀ = coupling ⊗ I + β·Sw. The numerator and the MMD are built from the sources' class means and the target's samples
-alone, so B₀⁻¹ is needed only on their span. A `Space` is a basis of that span.
+alone, so B₀⁻¹ is needed only on their span. A `Subspace` is a basis of that span.
 
 Rows come sorted: the sources' first, in `groups` of one domain and class, then the target's.
 """
@@ -15,7 +15,7 @@ from jsrda.methods.algebra import class_means, solve_positive
 
 
 @dataclass(frozen=True)
-class Space:
+class Subspace:
     means: np.ndarray  # (groups, basis): the coordinates of the sources' class means
     target: np.ndarray  # (target rows, basis)
     inverse: np.ndarray  # (basis, basis): the products under B₀⁻¹
@@ -23,7 +23,9 @@ class Space:
     solutions: np.ndarray  # B₀⁻¹·(basis vector), in columns: stacked projections, or coefficients of the samples
 
 
-def primal_space(rows: np.ndarray, domains: np.ndarray, groups: np.ndarray, coupling: np.ndarray, beta: float) -> Space:
+def primal_subspace(
+    rows: np.ndarray, domains: np.ndarray, groups: np.ndarray, coupling: np.ndarray, beta: float
+) -> Subspace:
     """For few columns: the basis is that of the stacked projections themselves."""
     sources, columns = len(groups), rows.shape[1]
     placed = np.zeros((len(rows), len(coupling), columns))
@@ -33,10 +35,12 @@ def primal_space(rows: np.ndarray, domains: np.ndarray, groups: np.ndarray, coup
     within = stacked[:sources] - means[groups]
     fixed = np.kron(coupling, np.eye(columns)) + beta * (within.T @ within)
     inverse = solve_positive(fixed, np.eye(len(fixed)))
-    return Space(means, stacked[sources:], inverse, stacked @ inverse, inverse)
+    return Subspace(means, stacked[sources:], inverse, stacked @ inverse, inverse)
 
 
-def dual_space(kernel: np.ndarray, domains: np.ndarray, groups: np.ndarray, coupling: np.ndarray, beta: float) -> Space:
+def dual_subspace(
+    kernel: np.ndarray, domains: np.ndarray, groups: np.ndarray, coupling: np.ndarray, beta: float
+) -> Subspace:
     """The basis is the class means and the target's samples. `kernel` (rows, rows) is overwritten.
 
     Under (coupling ⊗ I)⁻¹ two samples have the product G = coupling⁻¹[their domains]·kernel. With H removing the
@@ -60,4 +64,4 @@ def dual_space(kernel: np.ndarray, domains: np.ndarray, groups: np.ndarray, coup
 
     basis = np.eye(len(inverse))
     correction[:, :count] -= averaging.T
-    return Space(basis[:count], basis[count:], inverse, embedding, np.vstack([-correction, basis[count:]]))
+    return Subspace(basis[:count], basis[count:], inverse, embedding, np.vstack([-correction, basis[count:]]))

@@ -1,4 +1,4 @@
-"""Small pieces of linear algebra that several methods share. Samples are rows."""
+"""Small pieces of array work that several methods share. Samples are rows."""
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, eigh
@@ -35,6 +35,18 @@ def class_means(labels: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """(classes, rows): the matrix that averages each class's rows. An absent class averages to zero."""
     members = (classes[:, None] == labels).astype(float)
     return members / np.maximum(members.sum(axis=1, keepdims=True), 1)
+
+
+def contiguous_folds(labels: np.ndarray, count: int) -> np.ndarray:
+    """Each row's fold. Classes are cut into runs, since neighbouring clips often share an actor.
+
+    An unlabelled row, or the only row of its class, gets -1: it is never held out.
+    """
+    folds = np.full(len(labels), -1)
+    for label in np.unique(labels[labels >= 0]):
+        if len(members := np.flatnonzero(labels == label)) > 1:
+            folds[members] = np.arange(len(members)) * count // len(members)
+    return folds
 
 
 def lead_over_second(scores: np.ndarray, lone_rival: float = 0.0) -> np.ndarray:

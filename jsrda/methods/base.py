@@ -5,15 +5,16 @@ from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_is_fitted
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from jsrda.errors import InputError
 from jsrda.methods.algebra import lead_over_second
 from jsrda.methods.inputs import UNLABELLED, UNPAIRED, TrainingSet, check_features, check_training
 from jsrda.settings import check_parameters
 
-__all__ = ["UNLABELLED", "UNPAIRED", "Estimator", "Method"]
+__all__ = ["UNLABELLED", "UNPAIRED", "EmbeddingMethod", "Estimator", "Method"]
 
 
 class Estimator(BaseEstimator):
@@ -28,7 +29,7 @@ class Estimator(BaseEstimator):
                 delattr(self, name)
 
 
-class Method(Estimator):
+class Method(ClassifierMixin, Estimator):
     """A classifier for clips of a target view.
 
     A subclass writes `_fit`, and `_class_scores` or `_predict`; they get checked input. It asks the runner for more
@@ -76,7 +77,7 @@ class Method(Estimator):
     ) -> Self:
         """Learn from clips in rows.
 
-        y: a class per row, or UNLABELLED. With classes as text, None and "" also mean unlabelled.
+        y: a class per row, or UNLABELLED (-1), None, NaN or "". Without `views`, labels of ±1 are two classes.
         views: each row's view; None for a single view. `target` is the view that `predict` will be asked about.
         takes: rows with the same value show one performance; UNPAIRED, or None for all rows, where unknown.
             A take with a row in every view is a pair.
@@ -88,17 +89,35 @@ class Method(Estimator):
             cause = "no take has a clip in every view" if data.target else "there is only one view"
             raise InputError(f"{type(self).__name__} needs takes seen from the source and target views, but {cause}")
         self._fit(data, {} if memo is None else memo)
-        self.classes_, self.n_features_in_ = data.classes, data.features.shape[1]
+        validate_data(self, X, skip_check_array=True)  # notes the number and the names of the columns
+        self.classes_ = data.classes
         return self
 
     def predict_with_score(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each target clip's class, and a confidence between 0 and 1. No row affects another."""
-        check_is_fitted(self, "classes_")
-        labels, scores = self._predict(check_features(X, self.n_features_in_))
+        labels, scores = self._predict(self._check_queries(X))
         return self.classes_[labels], scores
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         return self.predict_with_score(X)[0]
+
+    @available_if(lambda self: type(self)._class_scores is not Method._class_scores)
+    def decision_function(self, X: np.ndarray) -> np.ndarray:
+        """(rows, classes), highest for the predicted class. For two classes (rows,), positive for the second."""
+        features = self._check_queries(X)
+        scores, winners = np.array(self._class_scores(features), float), self._predict(features)[0]
+        # Votes and ties can go against the scores. The winner is then put just ahead.
+        overruled = np.flatnonzero(scores.argmax(axis=1) != winners)
+        scores[overruled, winners[overruled]] = np.nextafter(scores[overruled].max(axis=1), np.inf)
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def _check_queries(self, X: np.ndarray) -> np.ndarray:
+        check_is_fitted(self, "classes_")
+        try:
+            validate_data(self, X, reset=False, skip_check_array=True, ensure_2d=False)  # the columns' names only
+        except ValueError as error:
+            raise InputError(str(error)) from None
+        return check_features(X, self.n_features_in_, type(self).__name__)
 
     def _fit(self, data: TrainingSet, memo: dict[Any, Any]) -> None:
         raise NotImplementedError
@@ -111,3 +130,18 @@ class Method(Estimator):
         """Indices into `classes_`, and confidences."""
         scores = self._class_scores(features)
         return scores.argmax(axis=1), np.clip(lead_over_second(scores), 0, 1)
+
+
+class EmbeddingMethod(Method):
+    """Maps clips into a space of its own, where `classifier_`, a `LinearSVM` or a `NearestNeighbour`, decides."""
+
+    classifier_: Any
+
+    def _embed(self, features: np.ndarray) -> np.ndarray:
+        return features
+
+    def _class_scores(self, features: np.ndarray) -> np.ndarray:
+        return self.classifier_.class_scores(self._embed(features), len(self.classes_))
+
+    def _predict(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.classifier_.predict_with_score(self._embed(features))

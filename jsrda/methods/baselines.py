@@ -8,7 +8,7 @@ import numpy as np
 from annotated_types import Gt
 
 from jsrda.methods.algebra import lead_over_second, solve_positive
-from jsrda.methods.base import UNLABELLED, Method
+from jsrda.methods.base import UNLABELLED, EmbeddingMethod, Method
 from jsrda.methods.inputs import TrainingSet
 from jsrda.methods.linear import Cost, LinearSVM, PrincipalComponents, Variance
 from jsrda.store.registry import storable
@@ -16,7 +16,7 @@ from jsrda.store.registry import storable
 
 @storable("source-only", "classes_", "n_features_in_", "classifier_")
 @dataclass(eq=False, repr=False)
-class SourceOnly(Method):
+class SourceOnly(EmbeddingMethod):
     """A linear SVM on the labelled clips, with no regard to views."""
 
     cost: Cost = None
@@ -24,13 +24,10 @@ class SourceOnly(Method):
     def _fit(self, data: TrainingSet, memo: dict[Any, Any]) -> None:
         self.classifier_ = LinearSVM(self.cost).fit(data.features[data.labelled], data.labels[data.labelled])
 
-    def _predict(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self.classifier_.predict_with_score(features)
-
 
 @storable("svm", "classes_", "n_features_in_", "components_", "classifier_")
 @dataclass(eq=False, repr=False)
-class SVM(Method):
+class SVM(EmbeddingMethod):
     """REWS's baseline and starting point: PCA, rows of length 1, and a linear SVM."""
 
     variance: Variance = 0.99
@@ -39,13 +36,13 @@ class SVM(Method):
     default_encoding: ClassVar[Mapping[str, Any]] = {"llc": {"words": 4000}}
 
     def _fit(self, data: TrainingSet, memo: dict[Any, Any]) -> None:
-        self.components_, self.classifier_, _ = fit_plain_svm(data, self.variance, self.cost, memo)
+        self.components_, self.classifier_, _ = fit_pca_svm(data, self.variance, self.cost, memo)
 
-    def _predict(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self.classifier_.predict_with_score(self.components_.transform(features))
+    def _embed(self, features: np.ndarray) -> np.ndarray:
+        return self.components_.transform(features)
 
 
-def fit_plain_svm(
+def fit_pca_svm(
     data: TrainingSet, variance: float, cost: float | None, memo: dict[Any, Any]
 ) -> tuple[PrincipalComponents, LinearSVM, np.ndarray]:
     """The PCA, the SVM, and the reduced labelled rows that it was trained on."""
@@ -70,16 +67,16 @@ class ThroughPairs(Method):
         known = data.twin_labels != UNLABELLED
         rows = data.features[known].astype(float)
         labels = data.twin_labels[known]
-        wanted = np.where(labels[:, None] == np.arange(len(data.classes)), 1.0, -1.0)
+        targets = np.where(labels[:, None] == np.arange(len(data.classes)), 1.0, -1.0)
         # Classes weigh the same, or one that lacks pairs, and so has half the clips, would seldom be predicted.
         weights = len(labels) / len(data.classes) / np.bincount(labels)[labels]
-        mean, prior = np.average(rows, 0, weights), np.average(wanted, 0, weights)
+        mean, prior = np.average(rows, 0, weights), np.average(targets, 0, weights)
         rows = (rows - mean) * np.sqrt(weights)[:, None]
-        wanted = (wanted - prior) * np.sqrt(weights)[:, None]
+        targets = (targets - prior) * np.sqrt(weights)[:, None]
         if len(rows) < rows.shape[1]:
-            self.coefficients_ = rows.T @ solve_positive(rows @ rows.T, wanted, self.regularisation)
+            self.coefficients_ = rows.T @ solve_positive(rows @ rows.T, targets, self.regularisation)
         else:
-            self.coefficients_ = solve_positive(rows.T @ rows, rows.T @ wanted, self.regularisation)
+            self.coefficients_ = solve_positive(rows.T @ rows, rows.T @ targets, self.regularisation)
         self.intercepts_ = prior - mean @ self.coefficients_
 
     def _class_scores(self, features: np.ndarray) -> np.ndarray:

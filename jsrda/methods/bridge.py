@@ -8,16 +8,16 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from annotated_types import Ge, Gt, Le
 
-from jsrda.methods.algebra import lead_over_second, reciprocal
+from jsrda.methods.algebra import contiguous_folds, lead_over_second, reciprocal
 from jsrda.methods.base import UNLABELLED, Method
-from jsrda.methods.bridge_ridge import Solution, whitened_ridge
+from jsrda.methods.bridge_ridge import RidgeSolution, whitened_ridge
 from jsrda.methods.inputs import TrainingSet
 from jsrda.store.registry import storable
 
-PARTS = 3  # clips are scored a third at a time, by a fit that has not seen them
-DOUBTED = 0.7  # the share of guesses that self-training starts by ignoring
+FOLDS = 3  # clips are scored a third at a time, by a fit that has not seen them
+FIRST_IGNORED = 0.7  # the share of guesses that self-training starts by ignoring
 
-Solver = Callable[[np.ndarray, np.ndarray], Solution]  # from each row's label, and the pairs to whiten by
+Solver = Callable[[np.ndarray, np.ndarray], RidgeSolution]  # from each row's label, and the pairs to whiten by
 
 
 @storable("bridge", "classes_", "n_features_in_", "coefficients_", "intercepts_")
@@ -25,7 +25,7 @@ Solver = Callable[[np.ndarray, np.ndarray], Solution]  # from each row's label, 
 class Bridge(Method):
     """Ridge regression on the labelled clips and their twins, blind to what differs within a pair.
 
-    A class that the target view has never shown scores too low there, and gets a head start that makes up for it.
+    A class with no target-view clips scores too low there, so it gets an offset, estimated by cross-validation.
     With `adapt`, it also labels the unpaired target clips, such as the queries, and learns from them. That assumes
     that they mix the classes about as the labelled clips do.
     """
@@ -33,7 +33,7 @@ class Bridge(Method):
     regularisation: Annotated[float, Gt(0)] = 0.1
     whitening: Annotated[float, Gt(0)] | None = 0.1  # smaller removes the pairs' differences more fully
     twins: bool = True
-    head_start: Annotated[float, Ge(0)] = 1.5  # times the measured fall; 0 for none
+    head_start: Annotated[float, Ge(0)] = 1.5  # scales that offset; 0 for none
     adapt: bool = False
     rounds: Annotated[int, Ge(0), Le(100)] = 3
 
@@ -59,17 +59,17 @@ class Bridge(Method):
         solve = partial(self._solve, gram, len(data.classes))
         labels = data.twin_labels if self.twins else data.labels
         solution = solve(labels, data.pairs)
-        unshown = ~np.isin(np.arange(len(data.classes)), labels[data.views == data.target])
-        head_starts = np.zeros(len(unshown))
-        if self.head_start and unshown.any() and not unshown.all():
-            loose = np.setdiff1d(data.labelled[data.views[data.labelled] == data.target], data.pairs[-1])
-            own, others = _falls_when_unshown(solve, gram, labels, data.pairs, loose)
-            # The fall that all clips share is only a smaller prior. Scores sum to 1, so the rivals gained it too.
-            prior = others * len(unshown) / (len(unshown) - 1)
-            head_starts[unshown] = prior + self.head_start * (own - others)
-        pool = data.queries[labels[data.queries] == UNLABELLED]
-        if self.adapt and len(pool) >= len(data.classes):  # fewer cannot be a mix of all classes
-            labels = _self_trained(solve, gram, labels, data.pairs, pool, solution, head_starts, self.rounds)
+        source_only = ~np.isin(np.arange(len(data.classes)), labels[data.views == data.target])
+        head_starts = np.zeros(len(source_only))
+        if self.head_start and source_only.any() and not source_only.all():
+            unpaired = np.setdiff1d(data.labelled[data.views[data.labelled] == data.target], data.pairs[-1])
+            own_drop, other_drop = _score_drops(solve, gram, labels, data.pairs, unpaired)
+            # A drop on other classes' clips is only a smaller prior. Scores sum to 1, so the rivals gained it too.
+            prior = other_drop * len(source_only) / (len(source_only) - 1)
+            head_starts[source_only] = prior + self.head_start * (own_drop - other_drop)
+        queries = data.queries[labels[data.queries] == UNLABELLED]
+        if self.adapt and len(queries) >= len(data.classes):  # fewer cannot be a mix of all classes
+            labels = _guess_labels(solve, gram, labels, data.pairs, queries, solution, head_starts, self.rounds)
             solution = solve(labels, data.pairs)
         else:
             solution = replace(solution, intercepts=solution.intercepts + head_starts)
@@ -77,7 +77,7 @@ class Bridge(Method):
         self.coefficients_ = (centred.T @ (solution.duals / spread).astype(centred.dtype)).astype(float)
         self.intercepts_ = solution.intercepts - mean @ self.coefficients_
 
-    def _solve(self, gram: np.ndarray, classes: int, labels: np.ndarray, pairs: np.ndarray) -> Solution:
+    def _solve(self, gram: np.ndarray, classes: int, labels: np.ndarray, pairs: np.ndarray) -> RidgeSolution:
         rows = np.flatnonzero(labels != UNLABELLED)
         return whitened_ridge(gram, rows, np.eye(classes)[labels[rows]], pairs, self.whitening, self.regularisation)
 
@@ -85,52 +85,48 @@ class Bridge(Method):
         return features @ self.coefficients_ + self.intercepts_
 
 
-def _falls_when_unshown(
-    solve: Solver, gram: np.ndarray, labels: np.ndarray, pairs: np.ndarray, loose: np.ndarray
+def _score_drops(
+    solve: Solver, gram: np.ndarray, labels: np.ndarray, pairs: np.ndarray, unpaired: np.ndarray
 ) -> np.ndarray:
-    """How far a class's score falls without target clips: for new target clips of that class, and for the others.
+    """How far a class's score drops without its target clips: on clips of the class itself, and on the others.
 
-    Each class that has some, in pairs or among the labelled `loose` rows, plays the unshown one in turn, on takes that
-    are held out of both fits.
+    Each class that has some, in pairs or among the labelled `unpaired` rows, loses them in turn. The drop is measured
+    on takes that are held out of both fits.
     """
-    targets = np.concatenate([pairs[-1], loose])
+    targets = np.concatenate([pairs[-1], unpaired])
     target_labels, paired = labels[targets], slice(pairs.shape[1])
-    shown = np.unique(target_labels[target_labels != UNLABELLED])
-    # Neighbouring takes tend to share their actor, so each part is a run of a class's takes.
-    parts = np.full(len(targets), -1)
-    for label in shown:
-        members = np.flatnonzero(target_labels == label)
-        parts[members] = np.arange(len(members)) * PARTS // len(members) if len(members) > 1 else -1
+    in_target = np.unique(target_labels[target_labels != UNLABELLED])
+    folds = contiguous_folds(target_labels, FOLDS)
 
-    falls = []
-    for part in range(PARTS):
-        held_out = parts == part
+    drops = []
+    for fold in range(FOLDS):
+        held_out = folds == fold
         kept = labels.copy()
         kept[pairs[:, held_out[paired]]] = kept[targets[held_out]] = UNLABELLED
         asked, truth = gram[targets[held_out]], target_labels[held_out]
         if len(np.unique(truth)) < 2:
             continue
-        when_shown = solve(kept, pairs[:, ~held_out[paired]]).scores(asked)
-        for label in np.intersect1d(shown[part::PARTS], truth):
+        with_clips = solve(kept, pairs[:, ~held_out[paired]]).scores(asked)
+        for label in np.intersect1d(in_target[fold::FOLDS], truth):
             hidden = kept.copy()
             hidden[targets[target_labels == label]] = UNLABELLED
-            without = solve(hidden, pairs[:, (~held_out & (target_labels != label))[paired]]).scores(asked)
-            fall = (when_shown - without)[:, label]
-            falls.append([fall[truth == label].mean(), fall[truth != label].mean()])
-    return np.mean(falls, axis=0) if falls else np.zeros(2)
+            without_clips = solve(hidden, pairs[:, (~held_out & (target_labels != label))[paired]]).scores(asked)
+            drop = (with_clips - without_clips)[:, label]
+            drops.append([drop[truth == label].mean(), drop[truth != label].mean()])
+    return np.mean(drops, axis=0) if drops else np.zeros(2)
 
 
-def _self_trained(
+def _guess_labels(
     solve: Solver,
     gram: np.ndarray,
     labels: np.ndarray,
     pairs: np.ndarray,
-    pool: np.ndarray,
-    first: Solution,
+    queries: np.ndarray,
+    first: RidgeSolution,
     head_starts: np.ndarray,
     rounds: int,
 ) -> np.ndarray:
-    """`labels` with guesses for the pool. Each round trusts more of them, but no clip vouches for itself."""
+    """`labels` with guesses for the queries. Each round trusts more, but no clip is scored by a fit that saw it."""
     shares = np.bincount(labels[labels != UNLABELLED]) / (labels != UNLABELLED).sum()
 
     def centred(scores: np.ndarray) -> np.ndarray:
@@ -138,19 +134,19 @@ def _self_trained(
         spreads = scores.std(axis=0) * reciprocal(np.sqrt(shares * (1 - shares)))
         return (scores - scores.mean(axis=0)) * spreads.mean() * reciprocal(spreads, 1e-9) + shares + head_starts
 
-    scores = centred(first.scores(gram[pool]))
+    scores = centred(first.scores(gram[queries]))
     for turn in range(1, rounds + 1):
         guesses, leads = scores.argmax(axis=1), lead_over_second(scores)
-        doubted = DOUBTED * (1 - turn / (rounds + 1))
-        trusted = np.zeros(len(pool), bool)
+        ignored = FIRST_IGNORED * (1 - turn / (rounds + 1))
+        trusted = np.zeros(len(queries), bool)
         for label in np.unique(guesses):
-            trusted[guesses == label] = leads[guesses == label] >= np.quantile(leads[guesses == label], doubted)
-        for part in range(PARTS):
-            asked = (np.arange(len(pool)) + turn) % PARTS == part
-            taught = labels.copy()
-            taught[pool[trusted & ~asked]] = guesses[trusted & ~asked]
-            scores[asked] = solve(taught, pairs).scores(gram[pool[asked]])
+            trusted[guesses == label] = leads[guesses == label] >= np.quantile(leads[guesses == label], ignored)
+        for fold in range(FOLDS):
+            asked = (np.arange(len(queries)) + turn) % FOLDS == fold
+            training = labels.copy()
+            training[queries[trusted & ~asked]] = guesses[trusted & ~asked]
+            scores[asked] = solve(training, pairs).scores(gram[queries[asked]])
         scores = centred(scores)
     guessed = labels.copy()
-    guessed[pool] = scores.argmax(axis=1)
+    guessed[queries] = scores.argmax(axis=1)
     return guessed

@@ -8,7 +8,7 @@ from jsrda.methods.algebra import reciprocal, solve_positive
 
 
 @dataclass(frozen=True)
-class Solution:
+class RidgeSolution:
     """A clip's scores are its products with all rows, times `duals` (rows, classes), plus `intercepts`."""
 
     duals: np.ndarray
@@ -21,12 +21,12 @@ class Solution:
 def whitened_ridge(
     gram: np.ndarray,
     rows: np.ndarray,
-    wanted: np.ndarray,
+    outputs: np.ndarray,
     pairs: np.ndarray,
     whitening: float | None,
     regularisation: float,
-) -> Solution:
-    """Regress `wanted` (len(rows), classes) on these rows of the Gram matrix.
+) -> RidgeSolution:
+    """Regress `outputs` (len(rows), classes) on these rows of the Gram matrix.
 
     `pairs` is (views, n) row numbers, the target last. With D the source-minus-target differences, products become
     xᵀ(I − Dᵀ(DDᵀ + whitening·I)⁻¹D)y, which shrinks the directions in which one performance differs between cameras.
@@ -44,14 +44,14 @@ def whitened_ridge(
     kernel += means.mean() - means - means[:, None]
     scales = reciprocal(np.sqrt(np.maximum(kernel.diagonal(), 0)), least=1e-6)
     kernel *= scales * scales[:, None]
-    prior = wanted.mean(axis=0)
-    weights = scales[:, None] * solve_positive(kernel, wanted - prior, regularisation)
+    prior = outputs.mean(axis=0)
+    weights = scales[:, None] * solve_positive(kernel, outputs - prior, regularisation)
     weights -= weights.mean(axis=0)  # from weights of centred rows to weights of the rows themselves
 
-    duals = np.zeros((len(gram), wanted.shape[1]))
+    duals = np.zeros((len(gram), outputs.shape[1]))
     duals[rows] = weights
     if shrinkage is not None:
         removed = shrinkage @ weights
         np.subtract.at(duals, sources, removed)
         np.add.at(duals, targets, removed)
-    return Solution(duals, prior - means @ weights)
+    return RidgeSolution(duals, prior - means @ weights)

@@ -55,7 +55,7 @@ class TransferableDictionaries(Estimator):
 
     def transform(self, rows: np.ndarray, view: int) -> np.ndarray:
         """(rows, columns) → (rows, atoms): codes on the dictionary of that view."""
-        return self._code(check_features(rows, self.pairs_.shape[2]) @ self._wide_pairs[view].T, view)
+        return self._code(check_features(rows, self.pairs_.shape[2]) @ self._float64_pairs[view].T, view)
 
     def _learn(self, products: np.ndarray) -> np.ndarray:
         """(atoms, takes): the unit atoms as combinations of the joined takes, whose Gram matrix is `products`."""
@@ -72,25 +72,25 @@ class TransferableDictionaries(Estimator):
 
     def _code(self, take_products: np.ndarray, view: int) -> np.ndarray:
         """OMP on the view's normalised atoms, with the coefficients scaled back to the atoms as they were cut."""
-        if view not in self._tables:
+        if view not in self._atoms_by_view:
             factor, order, rank, _ = dpstrf(self._take_products[view], lower=True)  # pivoted Cholesky
             atoms = self.mixing_ @ np.tril(factor)[np.argsort(order), :rank]  # in an orthonormal basis
             scale = reciprocal(np.sqrt(squared_lengths(atoms)), self.shortest_atom)
             atoms = (atoms * scale[:, None]).astype(self.pairs_.dtype, copy=False)
-            self._tables[view] = atoms @ atoms.T, scale, rank
-        gram, scale, rank = self._tables[view]
+            self._atoms_by_view[view] = atoms @ atoms.T, scale, rank
+        gram, scale, rank = self._atoms_by_view[view]
         return omp_from_products(gram, take_products @ self.mixing_.T * scale, min(self.sparsity, rank)) * scale
 
     @cached_property
-    def _wide_pairs(self) -> np.ndarray:
+    def _float64_pairs(self) -> np.ndarray:
         """In float64: products with them must show the rank, and must not depend on the size of a batch."""
         return np.asarray(self.pairs_, float)
 
     @cached_property
     def _take_products(self) -> list[np.ndarray]:
-        return [rows @ rows.T for rows in self._wide_pairs]
+        return [rows @ rows.T for rows in self._float64_pairs]
 
     @cached_property
-    def _tables(self) -> dict[int, tuple[np.ndarray, np.ndarray, int]]:
+    def _atoms_by_view(self) -> dict[int, tuple[np.ndarray, np.ndarray, int]]:
         """For the views coded so far: the normalised atoms' Gram matrix, 1/length of the cut atoms, and their rank."""
         return {}

@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+from warnings import warn
 
 import numpy as np
+from scipy.sparse import issparse
+from sklearn.utils import check_array, column_or_1d
 
 from jsrda.errors import InputError
 
@@ -23,6 +26,7 @@ class TrainingSet:
     views: np.ndarray  # the source views in sorted order, then the target
     takes: np.ndarray  # or UNPAIRED
     target: int  # the last view, and so the number of source views; it may have no rows
+    has_views: bool = True  # False for a plain `fit(X, y)`
 
     @cached_property
     def labelled(self) -> np.ndarray:
@@ -33,6 +37,11 @@ class TrainingSet:
     def unlabelled_target(self) -> np.ndarray:
         """The rows of the target view that have no label: the pairs' and the queries."""
         return np.flatnonzero((self.labels == UNLABELLED) & (self.views == self.target))
+
+    @property
+    def target_sample(self) -> np.ndarray:
+        """The rows to adapt to. In a plain `fit(X, y)` with no unlabelled row, the labelled ones stand in."""
+        return self.unlabelled_target if self.has_views or len(self.unlabelled_target) else self.labelled
 
     @cached_property
     def pairs(self) -> np.ndarray:
@@ -63,18 +72,16 @@ class TrainingSet:
         return np.where(self.labels == UNLABELLED, of_take[self.takes], self.labels)
 
 
-def check_features(X: Any, columns: int | None = None) -> np.ndarray:
+def check_features(X: Any, columns: int | None = None, reader: str = "this stage") -> np.ndarray:
     """X as a finite (rows, columns) array of float32 or float64."""
+    if issparse(X):
+        raise InputError("X is sparse, but must be a dense table")
     try:
-        features = np.asarray(X)
-        if features.dtype != np.float32:
-            features = features.astype(np.float64, copy=False, casting="unsafe" if features.dtype == object else "safe")
-    except (TypeError, ValueError):
-        raise InputError("X must be a dense table of real numbers, with a row per clip") from None
-    if features.ndim != 2 or not features.shape[1]:
-        raise InputError(f"X must have a row per clip and at least one column, not the shape {features.shape}")
+        features = check_array(np.asarray(X), dtype=(float, np.float32), ensure_all_finite=False, ensure_min_samples=0)
+    except ValueError as error:
+        raise InputError(f"X must be a table of real numbers, with a row per clip: {error}") from None
     if columns not in (None, features.shape[1]):
-        raise InputError(f"X has {features.shape[1]} columns, where {columns} are expected")
+        raise InputError(f"X has {features.shape[1]} features, but {reader} is expecting {columns} features as input")
     if features.size and not -LARGEST_VALUE < features.min() <= features.max() < LARGEST_VALUE:
         row = np.argmin((np.abs(features) < LARGEST_VALUE).all(axis=1))
         raise InputError(f"row {row} of X holds NaN, infinity or a value beyond {LARGEST_VALUE:g}")
@@ -93,14 +100,12 @@ def check_training(X: Any, y: Any, views: Any = None, takes: Any = None, target:
     """See `Method.fit`. Labels, views and takes may be numbers or text."""
     features = check_features(X)
     rows = len(features)
-    classes, labels = _number("y", y, rows)
-    if not len(classes):
-        raise InputError("no training clip has a label")
-    take_numbers = np.full(rows, UNPAIRED) if takes is None else _number("takes", takes, rows)[1]
+    classes, labels = _check_labels(y, rows, views is not None)
+    take_numbers = np.full(rows, UNPAIRED) if takes is None else _renumber("takes", takes, rows)[1]
     if views is None:
-        return TrainingSet(features, labels, classes, np.zeros(rows, int), take_numbers, 0)
+        return TrainingSet(features, labels, classes, np.zeros(rows, int), take_numbers, 0, has_views=False)
 
-    names, view_numbers = _number("views", views, rows)
+    names, view_numbers = _renumber("views", views, rows)
     if view_numbers.min() < 0:
         raise InputError(f"row {view_numbers.argmin()} has no view")
     if target is None and len(names) > 1:
@@ -113,12 +118,36 @@ def check_training(X: Any, y: Any, views: Any = None, takes: Any = None, target:
     return TrainingSet(features, labels, classes, renumbered[view_numbers], take_numbers, sources)
 
 
-def _number(name: str, values: Any, rows: int) -> tuple[np.ndarray, np.ndarray]:
-    """The sorted distinct values, and each row's index among them: -1 for -1, None, NaN and empty text."""
+def _check_labels(y: Any, rows: int, has_views: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The classes, and each row's index among them or UNLABELLED."""
+    if y is None:
+        raise InputError("fit requires y to be passed, but the target y is None")
+    y = np.asarray(y, dtype=object)
+    if y.shape == (rows, 1):
+        y = column_or_1d(y, warn=True)
+    classes, labels = _renumber("y", y, rows)
+    if not len(classes):
+        raise InputError("no training clip has a label")
+    if classes.dtype.kind == "f" and not all(map(float.is_integer, classes.tolist())):
+        raise InputError("Unknown label type: y is continuous, but classes must be whole numbers or text")
+    if classes.tolist() in ([1], ["1"]) and len((signed := _renumber("y", y, rows, missing=("",)))[0]) == 2:
+        # One class leaves nothing to learn, so ±1 are two. But with views, the -1s may well be the target's clips.
+        if not has_views:
+            return signed
+        warn("with `views`, -1 means unlabelled, so 1 is the only class; for two classes write 0 and 1", stacklevel=4)
+    return classes, labels
+
+
+def _renumber(
+    name: str, values: Any, rows: int, missing: tuple[Any, ...] = (-1, "-1", "")
+) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted distinct values, and each row's index among them: -1 for None, NaN, pandas' NA and `missing`."""
     column = np.asarray(values, dtype=object)
     if column.shape != (rows,):
         raise InputError(f"{name} must have one value for each of the {rows} rows of X, not the shape {column.shape}")
-    known = np.array([value not in (-1, "-1", "", None) and value == value for value in column], bool)
+    known = np.array(
+        [repr(value) != "<NA>" and value not in (None, *missing) and value == value for value in column], bool
+    )
     numbers = np.full(rows, -1)
     distinct, numbers[known] = np.unique(np.array(column[known].tolist()), return_inverse=True)
     return distinct, numbers

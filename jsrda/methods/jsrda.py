@@ -1,17 +1,16 @@
 """Joint sparse representation and distribution adaptation (Liu, Lu, Li and Yang, 2019)."""
 
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Annotated, Any
 
 import numpy as np
 from annotated_types import Ge, Gt
 
 from jsrda.errors import InputError
-from jsrda.methods.adaptation import DistributionAdaptation, Iterations, Kernel
-from jsrda.methods.base import Method
+from jsrda.methods.adaptation import DistributionAdaptation, Iterations
 from jsrda.methods.dictionaries import Atoms, TransferableDictionaries
 from jsrda.methods.inputs import UNLABELLED, TrainingSet
-from jsrda.methods.jgsa import adapt
+from jsrda.methods.jgsa import AdaptingMethod
 from jsrda.methods.neighbours import NearestNeighbour
 from jsrda.methods.shared_features import Layers, Noise, SharedFeatures
 from jsrda.store.registry import storable
@@ -21,7 +20,7 @@ from jsrda.store.registry import storable
     "jsrda", "classes_", "n_features_in_", "shared_features_", "dictionaries_", "adaptation_", "target_", "classifier_"
 )
 @dataclass(eq=False, repr=False)
-class JSRDA(Method):
+class JSRDA(AdaptingMethod):
     """Shared features, transferable dictionaries and distribution adaptation, each fitted on the pairs; then 1-NN.
 
     The first three fields switch the stages off for the ablations. The stages' classes explain the others.
@@ -41,15 +40,7 @@ class JSRDA(Method):
     shortest_atom: Annotated[float, Gt(0)] = 1e-3
     seed: Annotated[int, Ge(0)] = 0
 
-    beta: Annotated[float, Ge(0)] = 0.1
-    dimensions: Annotated[int, Ge(1)] = 1000
-    iterations: Iterations = 2
-    kernel: Kernel = "rbf"
-    kernel_width: Annotated[float, Gt(0)] = 1.0
-    closeness: Annotated[float, Gt(0)] = 1.0
-    target_variance: Annotated[float, Gt(0)] = 1.0
-    balance_mmd: bool = False
-    pool_sources: bool = False
+    _: KW_ONLY
     adapt_to_queries: bool = False
 
     codebook_per_view = True
@@ -94,7 +85,7 @@ class JSRDA(Method):
                 memo[key] = coder, _run_stage(coder, data, features)
             self.dictionaries_, features = memo[key]
         if self.adaptation:
-            self.adaptation_, self.classifier_ = adapt(self, data, features, *self._adaptation_rows(data))
+            self.adaptation_, self.classifier_ = self._fit_adaptation(data, features, *self._adaptation_rows(data))
         else:
             self.classifier_ = NearestNeighbour().fit(features[data.labelled], data.labels[data.labelled])
 
@@ -110,14 +101,14 @@ class JSRDA(Method):
         stands_in = ~np.isin(data.views[labelled], data.views[labelled[is_paired]])
         return labelled[is_paired | stands_in], data.pairs[-1]
 
-    def _predict(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _embed(self, features: np.ndarray) -> np.ndarray:
         if self.shared_features_ is not None:
             features = self.shared_features_.transform(features)
         if self.dictionaries_ is not None:
             features = self.dictionaries_.transform(features, self.target_)
         if self.adaptation_ is not None:
             features = self.adaptation_.transform(features)
-        return self.classifier_.predict_with_score(features)
+        return features
 
 
 def _without_empty_examples(data: TrainingSet) -> TrainingSet:

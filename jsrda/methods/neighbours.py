@@ -36,6 +36,12 @@ class NearestNeighbour(Estimator):
             labels[batch], scores[batch] = self._decide(np.asarray(rows[batch], float))
         return labels, scores
 
+    def class_scores(self, rows: np.ndarray, classes: int) -> np.ndarray:
+        """(rows, classes): minus the distance to the nearest row with each label from 0, or −∞ if there is none."""
+        distances = squared_distances(np.asarray(rows, float), self.rows_, self._squares)
+        nearest = [distances[:, self.labels_ == label].min(axis=1, initial=np.inf) for label in range(classes)]
+        return -np.sqrt(np.column_stack(nearest))
+
     def _decide(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         distances = squared_distances(rows, self.rows_, self._squares)
         nearest = distances.min(axis=1)

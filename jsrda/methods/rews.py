@@ -11,8 +11,8 @@ from scipy.linalg import qr
 from jsrda.errors import InputError
 from jsrda.methods.adaptation import Iterations
 from jsrda.methods.algebra import leading_eigenpairs, solve_positive, squared_lengths, unit_rows
-from jsrda.methods.base import Method
-from jsrda.methods.baselines import SVM, fit_plain_svm
+from jsrda.methods.base import EmbeddingMethod
+from jsrda.methods.baselines import SVM, fit_pca_svm
 from jsrda.methods.inputs import TrainingSet
 from jsrda.methods.linear import Cost, LinearSVM, Variance
 from jsrda.store.registry import storable
@@ -24,7 +24,7 @@ SHORTEST_ROW = 1e-8
     "rews", "classes_", "n_features_in_", "components_", "projection_", "weights_", "classifier_", "pseudo_labels_"
 )
 @dataclass(eq=False, repr=False)
-class REWS(Method):
+class REWS(EmbeddingMethod):
     """Starts from method `svm`, then renews in turn the projection, the weights and the queries' pseudo-labels.
 
     `regularisation` is the paper's λ. Without `weights` only the projection is used.
@@ -43,23 +43,23 @@ class REWS(Method):
     default_encoding = SVM.default_encoding
 
     def _fit(self, data: TrainingSet, memo: dict[Any, Any]) -> None:
-        if not len(data.unlabelled_target):
+        if not len(data.target_sample):
             raise InputError(
                 "REWS weighs its training clips by unlabelled clips of the target view, and was given none"
             )
-        self.components_, classifier, training = fit_plain_svm(data, self.variance, self.cost, memo)
-        queries = self.components_.transform(data.features[data.unlabelled_target])
+        self.components_, classifier, training = fit_pca_svm(data, self.variance, self.cost, memo)
+        queries = self.components_.transform(data.features[data.target_sample])
         labels, split = data.labels[data.labelled], len(training)
         rows = np.vstack([training, queries])
         problem = ProjectionProblem(rows)
         guesses = classifier.predict_with_score(queries)[0]
         inverse_penalties = np.ones(len(rows))
-        graphed = None
+        guesses_in_graph = None
 
         for _ in range(self.iterations):
-            if graphed is None or (graphed != guesses).any():
+            if guesses_in_graph is None or (guesses_in_graph != guesses).any():
                 laplacian = graph_laplacian(rows, np.concatenate([labels, guesses]), self.neighbours)
-                roughness, graphed = problem.roughness(self.beta * laplacian), guesses
+                roughness, guesses_in_graph = problem.roughness(self.beta * laplacian), guesses
             coefficients, self.projection_ = problem.solve(
                 roughness, inverse_penalties / self.regularisation, self.dimensions
             )
@@ -72,8 +72,8 @@ class REWS(Method):
             guesses = classifier.predict_with_score(projected[split:])[0]
         self.classifier_, self.pseudo_labels_ = classifier, data.classes[guesses]
 
-    def _predict(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self.classifier_.predict_with_score(unit_rows(self.components_.transform(features) @ self.projection_))
+    def _embed(self, features: np.ndarray) -> np.ndarray:
+        return unit_rows(self.components_.transform(features) @ self.projection_)
 
 
 class ProjectionProblem:

@@ -55,14 +55,14 @@ class SharedFeatures(Estimator):
     def transform(self, rows: np.ndarray) -> np.ndarray:
         """(rows, columns) → (rows, 2·columns), for clips of any view."""
         hidden = np.asarray(check_features(rows, len(self.factors_[0][0])), float)
-        for factors in self._wide_factors:
+        for factors in self._float64_factors:
             for factor in factors:
                 hidden = hidden @ factor
             hidden = np.tanh(hidden)
         return np.hstack([hidden, rows])
 
     @cached_property
-    def _wide_factors(self) -> list[list[np.ndarray]]:
+    def _float64_factors(self) -> list[list[np.ndarray]]:
         """In float64, since rounding depends on how many rows are transformed together."""
         return [[np.asarray(factor, float) for factor in factors] for factors in self.factors_]
 

@@ -1,4 +1,4 @@
-"""OMP beside SPAMS, and whole JSRDA and REWS fits beside the literal versions that the tests use."""
+"""OMP beside SPAMS, our PCA and SVM vote beside scikit-learn's, and whole fits beside the tests' literal versions."""
 
 import time
 import tracemalloc
@@ -8,9 +8,11 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
+from sklearn.decomposition import PCA
+from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
-from jsrda.methods import JSRDA, REWS, UNLABELLED, omp
+from jsrda.methods import JSRDA, REWS, UNLABELLED, LinearSVM, PrincipalComponents, omp
 from scripts.bench.measure import Comparison, Cost, cost
 
 # Imported by name, so that the type checker does not follow into the tests.
@@ -20,6 +22,7 @@ samples = import_module("tests.methods.samples")
 
 def run() -> Iterator[Comparison]:
     yield from sparse_coding()
+    yield from svm_steps()
     yield jsrda_fold(2)
     yield jsrda_fold(5)
     yield rews_split()
@@ -51,6 +54,25 @@ def sparse_coding() -> Iterator[Comparison]:
             peer_cost,
             f"relative residual {error(ours()):.4f}, the peer's {peer_error:.4f}",
         )
+
+
+def svm_steps() -> Iterator[Comparison]:
+    """The two steps of method `svm` that do not call scikit-learn."""
+    (rows,), labels = samples.scene(1, 600, 4000, 12, spread=1.5)
+    training = rows[:360].astype(float)
+    # Of the solvers that take a share of the variance, the other one would decompose a 4,000 × 4,000 matrix.
+    components, pca = PrincipalComponents(0.99), PCA(0.99, svd_solver="full")
+    costs = cost(lambda: components.fit_transform(training)), cost(lambda: pca.fit_transform(training))
+    reduced = components.transform(rows)
+    note = f"{reduced.shape[1]} components, the peer's {pca.n_components_}"
+    yield Comparison("PCA: 360 clips, d = 4,000", "sklearn PCA", *costs, note)
+
+    training, queries = reduced[:360], reduced[360:]
+    svm = LinearSVM(10).fit(training, labels[:360])
+    svc = SVC(C=10, kernel="precomputed").fit(training @ training.T, labels[:360])  # faster than kernel="linear"
+    votes = (lambda: svm.predict_with_score(queries)[0], lambda: svc.predict(queries @ training.T))
+    note = f"{np.sum(votes[0]() == votes[1]())} of {len(queries)} predictions agree"
+    yield Comparison("SVM vote: 240 clips, 12 classes", "sklearn SVC.predict", cost(votes[0]), cost(votes[1]), note)
 
 
 def jsrda_fold(views: int) -> Comparison:

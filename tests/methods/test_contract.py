@@ -180,7 +180,7 @@ def test_tiny_problems_are_sound(name, views, takes, columns, classes, seed):
     random = np.random.default_rng(seed)
     clips = random.integers(0, 2, (views, takes, columns)).astype(np.float32)
     paired, labelled, asked = (random.permutation(takes) <= random.integers(takes) for _ in range(3))
-    fold = Fold(clips, random.integers(0, classes, takes), paired, labelled, asked)
+    fold = Fold(clips, 2 * random.integers(0, classes, takes), paired, labelled, asked)
     kernel = ["rbf", "linear", "primal"][seed % 3]
     assert_sound(fold.fit(quick(name, atoms=1 + seed % 9, kernel=kernel, sparsity=50)), fold.queries)
 
@@ -219,7 +219,7 @@ GOOD = {"X": np.eye(4), "y": [0, 1, -1, -1], "views": [0, 0, 1, 1], "takes": [0,
         (JSRDA(), {"X": np.diag([1, 1, np.nan, 1])}, "row 2 of X holds NaN"),
         (JSRDA(), {"X": np.diag([1, -np.inf, 1, 1])}, "row 1 of X holds NaN, infinity"),
         (JSRDA(), {"X": np.ones(4)}, "a row per clip"),
-        (JSRDA(), {"X": np.ones((4, 0))}, "at least one column"),
+        (JSRDA(), {"X": np.ones((4, 0))}, "0 feature"),
         (JSRDA(), {"X": 1j * np.eye(4)}, "real numbers"),
         (JSRDA(), {"X": [["a"]] * 4}, "real numbers"),
         (JSRDA(), {"y": [0, 1]}, "y must have one value for each of the 4 rows"),
@@ -244,7 +244,7 @@ def test_bad_input_is_named(model, change, cause):
 
 
 def test_queries_of_another_width_are_refused():
-    with pytest.raises(InputError, match="3 columns, where 4 are expected"):
+    with pytest.raises(InputError, match="X has 3 features, but JSRDA is expecting 4"):
         JSRDA().fit(**GOOD).predict(np.eye(3))
 
 

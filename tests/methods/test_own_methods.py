@@ -113,7 +113,7 @@ def test_jsrda_drops_unpaired_labels_that_would_draw_every_query(labels, roles, 
 @pytest.mark.parametrize(
     "classifier",
     [
-        make_pipeline(StandardScaler(copy=False), LogisticRegression()),
+        make_pipeline(StandardScaler(copy=False), KNeighborsClassifier()),
         RidgeClassifier(),
         OutputCodeClassifier(RidgeClassifier(), code_size=4, random_state=0),
     ],
