@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import MISSING, fields, is_dataclass
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, partial
 from inspect import signature
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 from warnings import catch_warnings
@@ -89,6 +89,11 @@ def _read_untyped(value: Any) -> Any:
     return {"true": True, "false": False}.get(value.lower(), value)
 
 
+def _read_choice(choices: tuple[Any, ...], value: Any) -> Any:
+    """Choices arrive as lower-case text, but users' own may have capitals, or be numbers."""
+    return next((choice for choice in choices if str(choice).lower() == value), value)
+
+
 @cache
 def settings_model(estimator: Any) -> type[Settings]:
     """The config section of an estimator class: a key for each argument of `__init__`, checked by its annotation."""
@@ -103,6 +108,8 @@ def settings_model(estimator: Any) -> type[Settings]:
             default = ... if argument.default is argument.empty else argument.default
             if hint in (Any, object, list, tuple, dict):
                 hint = Annotated[Any, BeforeValidator(_read_untyped)]
+            elif get_origin(hint) is Literal and default is not None:
+                hint = Annotated[hint, BeforeValidator(partial(_read_choice, get_args(hint)))]
             elif default is None:
                 hint |= None
             declared[name] = (hint, default)

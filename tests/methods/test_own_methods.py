@@ -1,7 +1,7 @@
 """Users' own methods and classifiers, and what the runner asks a method."""
 
 from dataclasses import dataclass, field
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pytest
@@ -56,6 +56,7 @@ class LooselyTyped(TwinMeans):
     limit: int = None
     share: int = 0.5
     anything: Any = "a"
+    norm: Literal["L1", "L2"] = "L1"
     inner: BaseEstimator = None
     sizes: list = field(default_factory=list)
 
@@ -67,7 +68,13 @@ class WithUnknownType(TwinMeans):
 
 @pytest.mark.parametrize(
     "method",
-    [TwinMeans(), WithInit("7", 0.5), LooselyTyped(), LooselyTyped(inner=StandardScaler()), WithUnknownType(4)],
+    [
+        TwinMeans(),
+        WithInit("7", 0.5),
+        LooselyTyped(),
+        LooselyTyped(norm="L2", inner=StandardScaler()),
+        WithUnknownType(4),
+    ],
 )
 def test_a_method_of_any_style_gets_the_pairs(method):
     assert takes_out(*scene(spread=0.3)).accuracy(clone(method)) == 1

@@ -8,9 +8,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, parametrize_with_checks
 
+from jsrda.encoding import Fisher
 from jsrda.errors import InputError
 from jsrda.methods import JGSA, JSRDA, METHODS, REWS, SVM, UNLABELLED, Bridge, PlainClassifier, SourceOnly, ThroughPairs
 from tests.methods.samples import build, noise, scene, takes_out
@@ -49,6 +51,13 @@ def test_cross_validation_on_sorted_clips(kind):
     assert cross_val_score(kind(), *sorted_clips(), cv=3, scoring="accuracy").min() > 0.9
     X, y = sorted_clips(2)
     assert cross_val_score(kind(), X, 2 * y - 1, cv=3, scoring="roc_auc").min() > 0.9
+
+
+def test_a_pipeline_from_trajectories():
+    random, y = np.random.default_rng(0), np.repeat([0, 1, 2], 6)
+    actions = random.random((3, 436))
+    clips = [actions[label] + random.random((random.integers(20, 40), 436)) for label in y]
+    assert cross_val_score(make_pipeline(Fisher(gaussians=2), Bridge()), clips, y, cv=3).min() > 0.8
 
 
 def test_a_default_grid_search_finds_the_better_setting():
