@@ -24,7 +24,7 @@ from .options import (
 )
 
 if TYPE_CHECKING:
-    from jsrda.features.trajectories.extraction import Extraction
+    from jsrda.features.trajectories.tracking import TrackingJob
 
 camera_option = click.option("--camera", type=click.Choice(["auto", "fixed", "moving"]), help="[default: auto]")
 
@@ -43,17 +43,13 @@ def extract(videos: tuple[Path, ...], style: str | None, camera: str | None, box
         given["fps"] = None  # exported rows count frames, whatever their rate
     request = _with_camera(Request(**given), camera)
     if videos:
-        _export(_extractions(videos, request, boxes), style, request)
+        _export(_jobs(videos, request, boxes), style, request)
         return
     if style or boxes:
         raise click.UsageError("--format and --boxes need a VIDEO")
     corpus = request.completed().experiment().extract()
-    counts = sorted(clip.count for clip in corpus.extracted.values())
-    if counts:
-        median, still = counts[len(counts) // 2], counts.count(0)
-        click.echo(f"{len(counts):,} clips, {sum(counts):,} trajectories: median {median:,}, {still} clips with none.")
-    elif corpus.dataset.features is not None:
-        click.echo("This dataset holds features, so there is nothing to extract.")
+    if corpus.rows:
+        click.echo(corpus.source.summary([*corpus.rows.values()]))
     finish(corpus.failed.values())
 
 
@@ -73,7 +69,7 @@ def show(
     """Draw a clip's trajectories over it, as a picture or a video."""
     from jsrda.report import pictures
 
-    clips = _extractions((video,), _with_camera(Request(**given), camera), boxes)
+    clips = _jobs((video,), _with_camera(Request(**given), camera), boxes)
     if len(clips) > 1:
         raise InputError(f"{video}: the folder holds {len(clips)} clips; name one")
     out = out or Path(f"{video.absolute().stem}-trajectories.png")
@@ -85,18 +81,18 @@ def _with_camera(request: Request, camera: str | None) -> Request:
     return replace(request, changes=(*request.changes, f"trajectories.camera={camera}")) if camera else request
 
 
-def _extractions(videos: tuple[Path, ...], request: Request, boxes: Path | None) -> list["Extraction"]:
+def _jobs(videos: tuple[Path, ...], request: Request, boxes: Path | None) -> list["TrackingJob"]:
     from jsrda.config.files import load_trajectory_settings
     from jsrda.config.overrides import parse_assignment
-    from jsrda.features.trajectories.extraction import Extraction, box_files, clips_under
+    from jsrda.features.trajectories.tracking import TrackingJob, box_files, clips_under
 
     settings = load_trajectory_settings(request.config, map(parse_assignment, request.changes))
     clips = clips_under(videos)
     files = box_files(boxes, clips)
-    return [Extraction(clip, settings, boxes=file) for clip, file in zip(clips, files, strict=True)]
+    return [TrackingJob(clip, settings, boxes=file) for clip, file in zip(clips, files, strict=True)]
 
 
-def _export(clips: list["Extraction"], style: str | None, request: Request) -> None:
+def _export(clips: list["TrackingJob"], style: str | None, request: Request) -> None:
     from jsrda.features.trajectories.export import export_hdf5, export_text, text_output
     from jsrda.parallel.scheduler import Scheduler
 

@@ -39,10 +39,8 @@ def fit(task: str | None, method: str | None, path: Path, **given: Any) -> None:
     model = fit_model(experiment, task, method)
     model.save(path)
     click.echo(f"Wrote {path}: {type(model.method).__name__} for {model.task}; classes {', '.join(model.classes)}")
-    if model.standard and model.standard.fps is None:
-        click.echo(
-            "The clips state no frame rate. Fit with --fps, and the model can take footage of other rates.", err=True
-        )
+    if advice := model.source.advice():
+        click.echo(advice, err=True)
     finish(experiment.corpus().failed.values())
 
 
@@ -59,19 +57,18 @@ def predict(path: Path, videos: tuple[Path, ...], window: str | None, step: str 
     from tqdm import tqdm
 
     from jsrda.inference.model import Model
-    from jsrda.inference.windows import Window
     from jsrda.parallel.scheduler import Scheduler
     from jsrda.report import csv_line
 
     def show(cells: Sequence[object]) -> None:
         with tqdm.external_write_mode():
-            click.echo(csv_line(cells[: None if span else 3]).encode(errors="backslashreplace"))  # of odd file names
+            click.echo(csv_line(cells[: None if window else 3]).encode(errors="backslashreplace"))  # of odd file names
 
-    span, model = Window.parse(window, step), Model.load(path)
-    clips, failures = model.extractions(videos, given["fps"], given["boxes"]), []
+    scheduler, failures = Scheduler(given["jobs"], progress=True), []
+    answers = Model.load(path).answers(videos, window, step, given["fps"], given["boxes"], scheduler)
     show(["clip", "label", "score", "start", "end", "start_seconds", "end_seconds"])
     try:
-        for each in model.predict_all(clips, span, Scheduler(given["jobs"], progress=True)):
+        for each in answers:
             if isinstance(each, InputError):
                 failures.append(str(each))
             else:

@@ -1,5 +1,6 @@
 """Cross-view and thermal action recognition, from video to accuracy tables."""
 
+import time
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -8,21 +9,23 @@ from jsrda.errors import InputError
 if TYPE_CHECKING:
     from jsrda.encoding import LLC, Fisher
     from jsrda.experiment.api import fit, run
-    from jsrda.features.trajectories.extraction import extract
+    from jsrda.features.trajectories.tracking import extract
     from jsrda.inference.model import Model
-    from jsrda.methods import JGSA, JSRDA, REWS, SVM, Bridge, SourceOnly, ThroughPairs
+    from jsrda.methods import JGSA, JSRDA, REWS, SVM, Bridge, Method, SourceOnly, ThroughPairs
 
 __all__ = [
-    "JGSA", "JSRDA", "LLC", "REWS", "SVM", "Bridge", "Fisher", "InputError", "Model", "SourceOnly", "ThroughPairs",
-    "extract", "fit", "run",
+    "JGSA", "JSRDA", "LLC", "REWS", "SVM", "Bridge", "Fisher", "InputError", "Method", "Model", "SourceOnly",
+    "ThroughPairs", "extract", "fit", "run",
 ]  # fmt: skip
+
+IMPORTED_AT = time.time()  # a file of the user's that is newer may have changed since Python read it
 
 # Imported on first use, so that `jsrda --help` loads no numerical library. The other names are methods.
 _HOMES = {
     "LLC": "encoding",
     "Fisher": "encoding",
     "Model": "inference.model",
-    "extract": "features.trajectories.extraction",
+    "extract": "features.trajectories.tracking",
     "fit": "experiment.api",
     "run": "experiment.api",
 }

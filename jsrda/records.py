@@ -1,9 +1,78 @@
-"""What a report is made from: predictions joined with their labels, and the circumstances of the run."""
+"""The plain types that pass between packages."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    import numpy as np
 
 NO_MOTION = "no-motion"
+
+Footage = Literal["real", "rendered", "synthetic", "features"]
+Input = Literal["real", "noise"]
+Picture = tuple["np.ndarray", "np.ndarray"]  # a grey frame, and the tracks (n, points, 2) to draw over it
+
+
+@dataclass(frozen=True)
+class Clip:
+    """One take as one camera saw it."""
+
+    name: str  # unique in the dataset, and the same wherever the dataset is moved
+    path: Path  # a video file, a frame folder, or the features file
+    label: str | None  # None: unlabelled
+    view: str
+    take: str  # unique in the dataset; clips of one performance share it
+    actor: str | None = None
+    start: int | None = None  # first and last frame, counted from 0, both included
+    end: int | None = None
+    boxes: Path | None = None  # person boxes
+    row: int | None = None  # row of Dataset.features
+    start_seconds: float | None = None  # from the file's first frame, the end excluded; never set beside start or end
+    end_seconds: float | None = None
+    group: str | None = None  # the video that it was cut from, where its name tells
+
+
+@dataclass(frozen=True)
+class Task:
+    """Which views teach, and which view is asked about."""
+
+    sources: tuple[str, ...]
+    target: str
+
+    @property
+    def is_single(self) -> bool:
+        return self.sources == (self.target,)
+
+    @property
+    def views(self) -> tuple[str, ...]:
+        return self.sources if self.is_single else (*self.sources, self.target)
+
+    def view_of(self, clip: Clip) -> str:
+        return self.target if self.is_single else clip.view
+
+    def is_source(self, clip: Clip) -> bool:
+        return self.view_of(clip) in self.sources
+
+    def is_target(self, clip: Clip) -> bool:
+        return self.view_of(clip) == self.target
+
+    def __str__(self) -> str:
+        return "single" if self.is_single else f"{'+'.join(self.sources)}->{self.target}"
+
+
+@dataclass(frozen=True)
+class Label:
+    """The answer for a clip, or for one window of it. Frames are the file's own, from 0, and `end` is included."""
+
+    clip: str
+    label: str
+    score: float
+    start: int
+    end: int
+    fps: float  # the usual rate; where it varies, only the seconds below tell the time
+    start_seconds: float
+    end_seconds: float  # when the last frame ends
 
 
 @dataclass(frozen=True)
@@ -15,6 +84,7 @@ class Prediction:
     predicted: str  # a class, or NO_MOTION
     held_out: str | None = None  # the class that this fold's pairs lack
     repeat: str | None = None  # folds of one repeat are scored together: a random split, or the actor removed
+    score: float | None = None  # the method's confidence, if it gives one
 
 
 @dataclass(frozen=True)
@@ -34,12 +104,16 @@ class Outcome:
     protocol: str
     sources: tuple[str, ...]  # ("all",) with target "all" for the task `single`
     target: str
-    input: Literal["real", "noise"]
+    input: Input
     predictions: tuple[Prediction, ...] = ()
     skipped: str | None = None  # the reason why there are no predictions
     takes_left_out: int = 0  # takes that some view of the task lacks
     used_queries: bool = False  # the method learned from the unlabelled queries together
     untrained: tuple[UntrainedClass, ...] = ()
+
+    @property
+    def task(self) -> Task:
+        return Task(self.sources, self.target)
 
 
 @dataclass(frozen=True)
@@ -65,7 +139,7 @@ class Study:
     """Everything that one report shows."""
 
     dataset: str
-    footage: Literal["real", "rendered", "synthetic", "features"]
+    footage: Footage
     clip_count: int
     outcomes: tuple[Outcome, ...]
     sweeps: tuple[Sweep, ...] = ()
@@ -75,6 +149,6 @@ class Study:
     failed: dict[str, str] = field(default_factory=dict)  # clip -> cause; these are missing from every table
     motionless: tuple[str, ...] = ()  # clips without trajectories
     stretched: tuple[str, ...] = ()  # clips stretched in time to reach 16 frames
-    pictures: dict[str, bytes] = field(default_factory=dict)  # caption -> PNG
+    pictures: dict[str, Picture] = field(default_factory=dict)  # by caption
     config: str = ""  # resolved, as YAML
     versions: dict[str, str] = field(default_factory=dict)

@@ -10,7 +10,6 @@ from statistics import mean
 from typing import Any
 
 import jsrda
-from jsrda.config.recipes import DEFAULT_ENCODINGS
 from jsrda.report import Score, mean_score
 
 SEEDS = (0, 1, 2)
@@ -21,7 +20,7 @@ NUMA_TASKS = ("v01->v02", "v02->v01")
 THIRD_CAMERA_TASKS = ("v01->v03", "v02->v03", "v03->v01", "v03->v02")
 # The plain classifiers on bridge's own vectors, which tells the method's gain from the encoding's.
 ON_SAME_VECTORS: dict[str, dict[str, Any]] = {
-    f"{name}, on bridge's Fisher vectors": {"name": name, **DEFAULT_ENCODINGS["bridge"]}
+    f"{name}, on bridge's Fisher vectors": {"name": name, **jsrda.Bridge.default_encoding}
     for name in ("through-pairs", "source-only")
 }
 
@@ -100,7 +99,7 @@ def tables(ixmas: str, numa: str) -> Iterator[str]:
     yield table("Across views", about, cross, rows)
 
     rows = {name: [single.cell(name, SEEDS)] for name in ("bridge", "rews", "rews-no-weights", "svm")}
-    svm = {"name": "svm", **DEFAULT_ENCODINGS["bridge"]}
+    svm = {"name": "svm", **jsrda.Bridge.default_encoding}
     rows["svm, on bridge's Fisher vectors"] = [single.cell(svm, SEEDS)]
     about = "The three views pooled; 30 training and 20 test clips per class, from different takes; 5 repeats a seed."
     yield table("One view", about, [single], rows)

@@ -5,7 +5,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from jsrda.config.overrides import assigned, merged
+from jsrda.config.importing import import_from
+from jsrda.config.overrides import assigned, merged, method_entries
 from jsrda.config.yaml_text import read_yaml
 from jsrda.errors import InputError
 from jsrda.settings import unknown, validated
@@ -73,6 +74,8 @@ def read_document(path: Path, children: tuple[Path, ...] = ()) -> dict[str, Any]
     document = read_yaml(path)
     if not isinstance(document, dict):
         raise InputError(f"{path}: expected `key: value` lines, such as `dataset: {{layout: folders, root: clips}}`")
+    if document.get("methods") and any(":" in str(entry.get("name")) for entry in method_entries(document)):
+        import_from(path.parent)
     # A preset lies inside the installation, so its root is relative to where the user works.
     folder = Path.cwd() if path.parent.resolve() == PRESETS.resolve() else path.parent
     return _extended(_rooted(document, folder), path.parent, (*children, path))

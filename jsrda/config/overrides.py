@@ -26,7 +26,10 @@ def assigned(document: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
     steps = [tidy_key(step) for step in key.split(".")]
     if steps[0] == "methods" and len(steps) > 2:
         entries = method_entries(document)
-        names = [{tidy_key(entry.get("name")), tidy_key(entry.get("label")), str(i)} for i, entry in enumerate(entries)]
+        names = [
+            {*tidy_key(entry.get("name")).rpartition(":")[2:], tidy_key(entry.get("label")), str(i)}
+            for i, entry in enumerate(entries)
+        ]
         if not any(steps[1] in known for known in names):
             raise InputError(f"{key}: '{steps[1]}' is not among the config's methods")
         change = _nested(steps[2:], value)
@@ -46,7 +49,7 @@ def method_entries(document: dict[str, Any]) -> list[dict[str, Any]]:
     given = document.get("methods", "bridge")
     if isinstance(given, str):
         given = [name.strip() for name in given.split(",")]
-    entries = given if isinstance(given, list) else [given]
-    if not entries or not given:
+    entries = list(given) if isinstance(given, list | tuple) else [given]
+    if not entries or given in (None, {}, ""):
         raise InputError("methods: name at least one method")
     return [entry if isinstance(entry, dict) else {"name": entry} for entry in entries]

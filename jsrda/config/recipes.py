@@ -2,16 +2,19 @@
 
 from collections import Counter
 from dataclasses import dataclass, fields, replace
+from secrets import token_hex
 from typing import Any
 
+from jsrda.config.method_keys import users_key
 from jsrda.config.overrides import merged, method_entries
+from jsrda.config.users_methods import as_method, installed, users_estimator
 from jsrda.config.yaml_text import tidy_key
 from jsrda.encoding import ENCODERS, Encoder
-from jsrda.encoding.fisher import POSITIONS
 from jsrda.errors import InputError
 from jsrda.methods import METHODS
 from jsrda.methods.base import Method
 from jsrda.settings import Settings, settings_model, unknown, validated
+from jsrda.store.cache import digest
 from jsrda.trajectories.columns import DESCRIPTORS, Descriptor
 
 
@@ -25,12 +28,6 @@ FAMILIES = {kind: tidy_key(name) for name, (kind, preset) in METHODS.items() if 
 ENCODING_KEYS = (*EncodingChoice.model_fields, *ENCODERS)
 SHARED_KEYS = (*ENCODING_KEYS, *FAMILIES.values())
 
-DEFAULT_ENCODINGS: dict[str, dict[str, Any]] = {
-    "bridge": {"encoder": "fisher", "fisher": {"gaussians": 64, "pca_share": 0.25, "mirror": 0.5, "balance": 0.5}},
-    "rews": {"llc": {"words": 4000}},
-    "svm": {"llc": {"words": 4000}},
-}
-
 
 @dataclass(frozen=True)
 class Recipe:
@@ -39,13 +36,20 @@ class Recipe:
     label: str
     name: str
     method: Method
+    settings: dict[str, Any]  # the method's, as a config would spell them out
     encoders: tuple[Encoder, ...]
+    method_key: str  # stands for the method in cache keys
+    reusable: bool = True  # the key will tell if the method changes, so its predictions can be cached
+
+    @property
+    def built_in(self) -> bool:
+        return type(self.method) in FAMILIES
 
     def resolved(self) -> dict[str, Any]:
         """A config entry that spells out every setting."""
         names = {kind: name for name, kind in ENCODERS.items()}
         encoders = {names[type(encoder)]: encoder.get_params() for encoder in self.encoders}
-        return {"name": self.name, "label": self.label, **self.method.get_params(), "encoder": [*encoders], **encoders}
+        return {"name": self.name, "label": self.label, **self.settings, "encoder": [*encoders], **encoders}
 
 
 def resolve_recipes(document: dict[str, Any], seed: int) -> tuple[Recipe, ...]:
@@ -68,18 +72,17 @@ def resolve_recipes(document: dict[str, Any], seed: int) -> tuple[Recipe, ...]:
 def _recipe(entry: dict[str, Any], document: dict[str, Any], seed: int) -> Recipe:
     if "name" not in entry:
         raise InputError(f"methods: write a name, or {{name: NAME, SETTING: VALUE}}, not {entry!r:.60}")
-    name = str(entry["name"]).lower().replace("_", "-")
-    if name not in METHODS:
-        raise InputError(f"methods: {unknown('method', name, METHODS)}")
-    kind, preset = METHODS[name]
-    family, where = FAMILIES[kind], f"methods.{name}"
-    known = ["name", "label", *ENCODING_KEYS, *(field.name for field in fields(kind))]
-    for key in entry.keys() - set(known):
-        raise InputError(f"{where}: {unknown('key', key, known)}")
+    given = entry["name"]
+    name = given.lower().replace("_", "-") if isinstance(given, str) and ":" not in given else None
     own = {key: value for key, value in entry.items() if key not in ("name", "label", *ENCODING_KEYS)}
-    method = _build(kind, {"seed": seed}, (document.get(family) or {}) | preset | own, where)
+    if name in METHODS:
+        recipe = _built_in(name, own, document, seed)
+    elif name is None or name in installed():
+        recipe = _users(installed()[name] if name else given, name, own, seed)
+    else:
+        raise InputError(f"methods: {unknown('method', name, [*METHODS, *installed()])}")
 
-    encoding = DEFAULT_ENCODINGS.get(family, {})
+    encoding = dict(recipe.method.default_encoding)
     for layer in (document, entry):
         encoding = merged(encoding, {key: layer[key] for key in ENCODING_KEYS if layer.get(key) is not None})
     choice = validated(EncodingChoice, {key: value for key, value in encoding.items() if key not in ENCODERS})
@@ -88,8 +91,42 @@ def _recipe(entry: dict[str, Any], document: dict[str, Any], seed: int) -> Recip
         if key not in ENCODERS:
             raise InputError(unknown("encoder", key, ENCODERS))
         inherited = {"seed": seed, "descriptors": choice.descriptors}
-        encoders.append(_in_standard_order(_build(ENCODERS[key], inherited, encoding.get(key), f"{where}.{key}")))
-    return Recipe(str(entry.get("label") or name), name, method, tuple(encoders))
+        encoder = _build(ENCODERS[key], inherited, encoding.get(key), f"methods.{recipe.label}.{key}")
+        encoders.append(encoder.in_standard_order())
+    return replace(recipe, label=str(entry.get("label") or recipe.label), encoders=tuple(encoders))
+
+
+def _built_in(name: str, own: dict[str, Any], document: dict[str, Any], seed: int) -> Recipe:
+    kind, preset = METHODS[name]
+    known = ["name", "label", *ENCODING_KEYS, *(field.name for field in fields(kind))]
+    for key in own.keys() - set(known):
+        raise InputError(f"methods.{name}: {unknown('key', key, known)}")
+    method = _build(kind, {"seed": seed}, (document.get(FAMILIES[kind]) or {}) | preset | own, f"methods.{name}")
+    return Recipe(name, name, method, method.get_params(), (), digest(method))
+
+
+def _users(given: Any, name: str | None, own: dict[str, Any], seed: int) -> Recipe:
+    try:
+        estimator = users_estimator(given, own, seed)
+    except InputError as error:
+        raise InputError(f"methods: {given}: {error}" if isinstance(given, str) else f"methods: {error}") from None
+    kind, key = type(estimator), users_key(estimator)
+    # What YAML cannot hold is left out if the class supplies it, and else shown as Python would print it.
+    settings = {
+        setting: value if _is_plain(value) else repr(value)
+        for setting, value in estimator.get_params(deep=False).items()
+        if (_is_plain(value) or not isinstance(given, str)) and setting not in ("name", "label", *ENCODING_KEYS)
+    }
+    path = given if isinstance(given, str) else f"{kind.__module__}:{kind.__qualname__}"
+    return Recipe(
+        name or kind.__name__, name or path, as_method(estimator), settings, (), key or token_hex(16), bool(key)
+    )
+
+
+def _is_plain(value: Any) -> bool:
+    if isinstance(value, dict | list | tuple):
+        return all(map(_is_plain, value.items() if isinstance(value, dict) else value))
+    return type(value) in (type(None), bool, int, float, str)
 
 
 def _build(kind: type, inherited: dict[str, Any], given: Any, where: str) -> Any:
@@ -98,17 +135,10 @@ def _build(kind: type, inherited: dict[str, Any], given: Any, where: str) -> Any
     return kind(**dict(validated(section, merged(inherited, given or {}), where)))
 
 
-def _in_standard_order(encoder: Encoder) -> Encoder:
-    """Order and repeats in these lists change no vector, so they must change no cache key."""
-    settings = encoder.get_params()
-    for key, names in (("descriptors", DESCRIPTORS), ("position", POSITIONS)):
-        if key in settings:
-            encoder.set_params(**{key: tuple(name for name in names if name in settings[key])})
-    return encoder
-
-
 def _spelled_out(label: str, entry: dict[str, Any]) -> str:
     settings = ", ".join(f"{key}={as_typed(value)}" for key, value in entry.items() if key not in ("name", "label"))
+    if hasattr(entry["name"], "get_params") and not isinstance(entry["name"], type):
+        label = " ".join(repr(entry["name"]).split())
     return f"{label} ({settings})" if settings else label
 
 

@@ -79,7 +79,9 @@ class Config:
             for index, written in enumerate(method_entries(self.document)):
                 label = entries[index]["label"]
                 variants = (recipe.resolved() for recipe in swept if recipe.label == label)
-                entries[index] = merged(written, reduce(_in_common, variants, entries[index]))
+                entries[index] = merged(
+                    written | {"name": entries[index]["name"]}, reduce(_in_common, variants, entries[index])
+                )
         document["methods"] = entries
         return yaml.safe_dump(document, sort_keys=False, allow_unicode=True, default_flow_style=None, width=120)
 

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from jsrda.datasets.arrays import read_arrays
-from jsrda.datasets.clips import Clip
+from jsrda.datasets.arrays import SUFFIXES, read_arrays
 from jsrda.datasets.listing import NO_VALUE, ONE_VIEW, Listing, examples, merge_letter_case, tidy
 from jsrda.datasets.takes import identify_takes
 from jsrda.errors import InputError
+from jsrda.records import Clip
+from jsrda.video.stills import map_array
 
 COLUMNS = ("label", "view", "actor", "take")
 SPELLINGS = {name + plural: name for name in COLUMNS for plural in ("", "s")} | {"features": "features"}
@@ -43,6 +44,28 @@ def read_features(path: Path) -> Listing:
     merge_letter_case(listing)
     identify_takes(listing, path)
     return listing
+
+
+def read_vectors(given: Any, width: int) -> np.ndarray:
+    """Unlabelled vectors for a model, (rows, width): from a features file, a .npy file or an array."""
+    if not isinstance(given, Path):
+        given, array = Path("the array"), np.asarray(given)
+    elif given.suffix.lower() not in (*SUFFIXES, ".npy") or not given.is_file():
+        raise InputError(
+            f"{given}: this model was fitted on vectors; give it a .npy, {', '.join(SUFFIXES)} file of them"
+        )
+    elif given.suffix.lower() == ".npy":
+        array, damage = map_array(given)
+        if damage:
+            raise InputError(damage)
+    elif found := [held for held in read_arrays(given, ["features"]).values() if held is not None]:
+        array = found[0]
+    else:
+        raise InputError(f"{given}: no array called 'features'")
+    array = np.atleast_2d(array)
+    if array.ndim == 2 and width not in array.shape:
+        raise InputError(f"{given}: the model was fitted on vectors of {width} values, and these have {array.shape[1]}")
+    return _matrix(given, array, array.size // width, Listing())
 
 
 def _matrix(path: Path, array: np.ndarray, rows: int, listing: Listing) -> np.ndarray:

@@ -5,13 +5,13 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
-from jsrda.datasets.clips import Clip
 from jsrda.datasets.listing import ONE_VIEW, Listing, merge_letter_case, spelled_as, tidy, without_suffix
 from jsrda.datasets.origins import identify_actors, identify_groups
 from jsrda.datasets.patterns import PathPattern
 from jsrda.datasets.published import PUBLISHED
 from jsrda.datasets.takes import identify_takes
 from jsrda.filenames import find_clips, is_junk
+from jsrda.records import Clip
 
 FOLDER_PER_CLASS = "{label}/**/{take}"
 SPLIT_NAME = re.compile(r"(train(ing)?|test(ing)?|val(id|idation)?|dev|eval)([ _-]?(set|data))?", re.IGNORECASE)

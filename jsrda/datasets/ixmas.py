@@ -5,10 +5,10 @@ import re
 from itertools import groupby
 from pathlib import Path
 
-from jsrda.datasets.clips import Clip
 from jsrda.datasets.listing import Listing, without_suffix
 from jsrda.errors import InputError
 from jsrda.filenames import find_clips, frame_files
+from jsrda.records import Clip
 
 ACTIONS = {
     1: "check-watch",

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from jsrda.datasets.clips import Clip
 from jsrda.filenames import FRAME_SUFFIXES, VIDEO_SUFFIXES
+from jsrda.records import Clip
 
 ONE_VIEW = "all"  # the view of clips that name none
 NO_VALUE = {"NA", "<NA>", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"}  # an empty cell from R, pandas or Excel

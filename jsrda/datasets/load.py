@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jsrda.datasets import arrays
-from jsrda.datasets.clips import Dataset, Footage
+from jsrda.datasets.clips import Dataset
 from jsrda.datasets.features import read_features
 from jsrda.datasets.folders import read_folders
 from jsrda.datasets.infar import read_infar
@@ -22,6 +22,7 @@ from jsrda.datasets.takes import check_takes
 from jsrda.datasets.wvu import read_wvu
 from jsrda.errors import InputError
 from jsrda.filenames import is_junk, natural_key
+from jsrda.records import Footage
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,15 @@ def load_dataset(settings: DatasetSettings) -> Dataset:
     own_name = root.resolve().name if root.is_dir() else root.stem
     name = settings.layout if settings.layout in (*PUBLISHED, "synthetic") else own_name
     footage = settings.footage or reader.footage
-    return Dataset(settings.name or name, tuple(clips), footage, (*listing.notes, *notes), listing.features)
+    return Dataset(
+        settings.name or name,
+        tuple(clips),
+        footage,
+        (*listing.notes, *notes),
+        listing.features,
+        settings.excerpt,
+        settings.fps,
+    )
 
 
 def files_in(folder: Path, suffixes: Sequence[str]) -> list[Path]:

@@ -4,13 +4,13 @@ import os
 import re
 from pathlib import Path
 
-from jsrda.datasets.clips import Clip
 from jsrda.datasets.listing import NO_VALUE, ONE_VIEW, Listing, merge_letter_case, tidy
 from jsrda.datasets.origins import identify_groups
 from jsrda.datasets.ranges import Range, RangeColumns
 from jsrda.datasets.spreadsheet import Spreadsheet
 from jsrda.datasets.takes import identify_takes
 from jsrda.errors import InputError
+from jsrda.records import Clip
 
 REQUIRED = ("path", "label")
 OPTIONAL = ("view", "actor", "take", "boxes")

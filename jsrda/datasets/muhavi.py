@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
-from jsrda.datasets.clips import Clip
 from jsrda.datasets.listing import Listing, spelled_as, without_suffix
 from jsrda.datasets.published import PUBLISHED
 from jsrda.filenames import find_clips
+from jsrda.records import Clip
 
 _FORMAT = r"(?:/(?:jpe?gs?|pngs?|frames|images|imgs?|rgb|videos?|avi))*"  # folders that name no action
 FRAMES = re.compile(rf"([^/]+){_FORMAT}/Person_?(\d+){_FORMAT}/Camera_?(\d+){_FORMAT}$", re.IGNORECASE)

@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
-from jsrda.datasets.clips import Clip
 from jsrda.datasets.listing import Listing, without_suffix
 from jsrda.datasets.published import PUBLISHED
 from jsrda.filenames import find_clips
+from jsrda.records import Clip
 
 ACTIONS = dict(zip((1, 2, 3, 4, 5, 6, 8, 9, 11, 12), PUBLISHED["numa"].classes, strict=True))
 VIDEO = re.compile(r"(?:^|/)a(?P<action>\d+)/v(?P<view>\d+)_s(?P<actor>\d+)_e(?P<repeat>\d+)$", re.IGNORECASE)

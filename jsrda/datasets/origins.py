@@ -5,8 +5,8 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from jsrda.datasets.clips import Clip
 from jsrda.datasets.listing import Listing, without_suffix
+from jsrda.records import Clip
 
 # UCF101 and UCF50 (v_Archery_g08_c01), and UCF11 (v_biking_08_01). Their own splits treat a group number as an actor.
 UCF = re.compile(r"(?P<video>v_.+_g?(?P<number>\d\d))_c?\d\d", re.IGNORECASE)

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from jsrda.datasets.clips import Clip
 from jsrda.datasets.listing import examples, tidy
 from jsrda.datasets.settings import DatasetSettings
 from jsrda.errors import InputError
 from jsrda.filenames import natural_key
+from jsrda.records import Clip
 
 
 def names_in(clips: Sequence[Clip], column: str) -> list[str]:

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from jsrda.datasets.clips import Footage
 from jsrda.datasets.patterns import PathPattern
+from jsrda.records import Footage
 from jsrda.settings import Settings
 from jsrda.studio.settings import StudioSettings
 

@@ -3,11 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from jsrda.datasets.clips import Clip, Dataset
+from jsrda.datasets.clips import Dataset
 from jsrda.datasets.listing import examples
 from jsrda.datasets.published import PUBLISHED, Published
 from jsrda.datasets.selection import names_in
 from jsrda.datasets.settings import DatasetSettings
+from jsrda.records import Clip
 
 
 def summarise(dataset: Dataset, settings: DatasetSettings) -> str:

@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
-from jsrda.datasets.clips import Clip
 from jsrda.datasets.listing import Listing
 from jsrda.errors import InputError
+from jsrda.records import Clip
 
 # What a take's name may be counted within, from the widest scope to the narrowest.
 SCOPES = ((), ("actor",), ("label",), ("actor", "label"))

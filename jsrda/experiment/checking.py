@@ -1,16 +1,11 @@
 """What `jsrda check` says of an experiment's dataset."""
 
 from collections import defaultdict
-from functools import partial
-from itertools import islice
 
 from jsrda.datasets import summarise
-from jsrda.errors import InputError
 from jsrda.experiment.runner import Experiment
 from jsrda.experiment.training import tasks_of
-from jsrda.features.trajectories.extraction import Extraction
 from jsrda.protocols import split
-from jsrda.video import open_video
 
 
 def describe(experiment: Experiment) -> str:
@@ -27,18 +22,5 @@ def describe(experiment: Experiment) -> str:
 
 
 def unreadable_clips(experiment: Experiment, *, decode: bool) -> list[str]:
-    """The causes. Without `decode`, only each clip's beginning is read."""
     corpus = experiment.corpus()
-    clips = corpus.dataset.clips if corpus.dataset.features is None else ()
-    extractions = [*corpus.extractions(clips, experiment.cache, experiment.scheduler).values()]
-    faults = experiment.scheduler.map("read", partial(_fault, decode), extractions)
-    return [*corpus.failed.values(), *filter(None, faults)]
-
-
-def _fault(decode: bool, clip: Extraction) -> str | None:
-    try:
-        for _ in islice(open_video(clip.path, clip.start, clip.end).timed_frames(), None if decode else 1):
-            pass
-    except InputError as error:
-        return str(error)
-    return None
+    return corpus.source.faults(corpus.dataset, corpus.cache, corpus.scheduler, decode=decode)

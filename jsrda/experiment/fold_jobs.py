@@ -8,17 +8,22 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from jsrda.config.recipes import Recipe
+from jsrda.encoding import joined
 from jsrda.errors import InputError
-from jsrda.experiment.vectors import Vectors, joined
+from jsrda.experiment.vectors import EncodedClips
 from jsrda.methods import Method
 from jsrda.store.cache import Cache, digest, key_for
+
+Answer = dict[str, list[Any]] | InputError  # for the queries, their `classes` as numbers and their `scores`
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
     """Rows are numbered within their view. The last view is the target."""
 
-    vectors: tuple[tuple[Vectors, ...], ...]  # for each view, the parts to join
+    vectors: tuple[tuple[EncodedClips, ...], ...]  # for each view, the parts to join
+    classes: tuple[str, ...]  # what the class numbers stand for
     views: np.ndarray  # for each training row
     rows: np.ndarray
     labels: np.ndarray  # class numbers, or UNLABELLED
@@ -30,12 +35,12 @@ class Problem:
         numbers = [array.tolist() for array in (self.views, self.rows, self.labels, self.takes, self.queries)]
         return digest([[part.key for part in parts] for parts in self.vectors], numbers)
 
-    def prediction_key(self, method: Method) -> str:
-        return key_for("predictions", self.key, method)
+    def prediction_key(self, recipe: Recipe) -> str:
+        return key_for("predictions", self.key, recipe.method_key)
 
     def features(self, cache: Cache) -> tuple[np.ndarray, np.ndarray]:
         """The training rows and the queries."""
-        loaded = [[part.rows(cache) for part in parts] for parts in self.vectors]
+        loaded = [[part.vectors(cache) for part in parts] for parts in self.vectors]
         width = max(sum(part.shape[1] for part in parts) for parts in loaded)
         training = np.empty((len(self.rows), width), np.float32)
         for view, parts in enumerate(loaded):
@@ -46,18 +51,21 @@ class Problem:
         return clone(method).fit(training, self.labels, self.views, self.takes, len(self.vectors) - 1, memo)
 
 
-def solve(cache: Cache, job: tuple[Problem, Sequence[Method]]) -> list[list[int] | InputError]:
-    """Each method's class numbers for the queries. The methods share the stages whose settings agree."""
-    problem, methods = job
+def solve(cache: Cache, job: tuple[Problem, Sequence[Recipe]]) -> list[Answer]:
+    """The methods share the stages whose settings agree."""
+    problem, recipes = job
     training, queries = problem.features(cache)
     memo: dict[Any, Any] = {}
-    answers: list[list[int] | InputError] = []
-    for method in methods:
+    answers: list[Answer] = []
+    for recipe in recipes:
+        # A user's method may change its arguments, or know another by the same name in the memo.
+        rows, asked, shared = (training, queries, memo) if recipe.built_in else (training.copy(), queries.copy(), {})
         try:
-            predicted = problem.fit(method, training, memo).predict(queries).tolist()
+            classes, scores = problem.fit(recipe.method, rows, shared).predict_with_score(asked)
         except InputError as error:
             answers.append(error)
-        else:
-            cache.store("predictions", problem.prediction_key(method), predicted)
-            answers.append(predicted)
+            continue
+        answers.append({"classes": classes.tolist(), "scores": np.asarray(scores, float).tolist()})
+        if recipe.reusable:
+            cache.store("predictions", problem.prediction_key(recipe), answers[-1])
     return answers

@@ -7,14 +7,14 @@ from pathlib import Path
 from platform import python_version
 
 from jsrda.config.schema import Config
-from jsrda.experiment.corpus import Corpus, open_dataset
+from jsrda.datasets import load_dataset
+from jsrda.experiment.corpus import Corpus
 from jsrda.experiment.training import answer, nothing_to_run, outcome_of, plan, splits_of
+from jsrda.features.registry import SECTIONS, source_for
 from jsrda.parallel.scheduler import Scheduler
 from jsrda.records import Study, Sweep
-from jsrda.report import png_bytes
-from jsrda.report.notes import counted
-from jsrda.report.pictures import picture_of
-from jsrda.store.cache import DEFAULT_FOLDER, Cache
+from jsrda.store.cache import DEFAULT_FOLDER, Cache, digest
+from jsrda.studio.cached import filmed
 
 LIBRARIES = ("jsrda", "numpy", "scipy", "scikit-learn", "numba", "av", "h5py")
 
@@ -32,17 +32,19 @@ class Experiment:
     def corpus(self, config: Config | None = None) -> Corpus:
         """The dataset of the config, or of one of its sweep points."""
         settings = (config or self.config).settings
-        identity = (settings.dataset, settings.trajectories)
+        sections = settings.model_dump(include=set(SECTIONS))
+        identity = settings.dataset, digest(sections)
         if identity not in self._corpora:
-            dataset = open_dataset(settings.dataset, self.cache, self.scheduler)
-            self._corpora[identity] = Corpus(
-                dataset, settings.trajectories, settings.dataset.excerpt, settings.dataset.fps
-            )
+            where = settings.dataset
+            if where.layout == "synthetic":
+                where = where.model_copy(update={"root": filmed(where.studio, self.cache, self.scheduler)})
+            dataset = load_dataset(where)
+            self._corpora[identity] = Corpus(dataset, source_for(dataset, sections), self.cache, self.scheduler)
         return self._corpora[identity]
 
     def extract(self) -> Corpus:
         corpus = self.corpus()
-        corpus.extract(corpus.dataset.clips, self.cache, self.scheduler)
+        corpus.extract(corpus.dataset.clips)
         return corpus
 
     def train(self, *, sweeps_only: bool = False) -> Study:
@@ -54,12 +56,12 @@ class Experiment:
             [clip for each in splits_of(config, self.corpus(config)) for clip in each.clips] for config in configs
         ]
         for config, clips in zip(configs, wanted, strict=True):
-            self.corpus(config).extract(clips, self.cache, self.scheduler)
-        plans = [[*plan(config, self.corpus(config), self.cache)] for config in configs]
-        answers = answer([trial for trials in plans for trial in trials], self.cache, self.scheduler)
+            self.corpus(config).extract(clips)
+        plans = [[*plan(config, self.corpus(config))] for config in configs]
+        answers = answer([each for planned in plans for each in planned], self.cache, self.scheduler)
         results = [
-            tuple(outcome_of(trial, self.corpus(config), answers) for trial in trials)
-            for config, trials in zip(configs, plans, strict=True)
+            tuple(outcome_of(each, self.corpus(config), answers) for each in planned)
+            for config, planned in zip(configs, plans, strict=True)
         ]
         corpus = self.corpus(configs[0])
         if all(outcome.skipped for outcomes in results for outcome in outcomes):
@@ -70,17 +72,14 @@ class Experiment:
         return replace(self._circumstances(corpus), outcomes=outcomes, sweeps=tuple(sweeps))
 
     def evaluate(self, *, sweeps_only: bool = False) -> Study:
-        """`train`, with a picture of one clip's trajectories for the report."""
-        study = self.train(sweeps_only=sweeps_only)
-        extracted = sorted(self.corpus().extracted.items(), key=lambda item: (item[1].count, item[0]))
-        if not self.config.settings.picture or not extracted:
-            return study
-        name, clip = extracted[len(extracted) // 2]
-        return replace(study, pictures={f"Trajectories of {name}": png_bytes(picture_of(clip.extraction, limit=300))})
+        """`train`, with the source's pictures for the report."""
+        study, corpus = self.train(sweeps_only=sweeps_only), self.corpus()
+        wanted = self.config.settings.picture and corpus.rows
+        return replace(study, pictures=corpus.source.pictures(corpus.rows)) if wanted else study
 
     def _circumstances(self, corpus: Corpus) -> Study:
         settings, corpora = self.config.settings, self._corpora.values()
-        extracted = [item for each in corpora for item in each.extracted.items()]
+        extracted = [item for each in corpora for item in each.rows.items()]
         return Study(
             corpus.dataset.name,
             corpus.dataset.footage,
@@ -103,12 +102,7 @@ class Experiment:
                 f"{len(copies)} clips have the same content as another, such as {min(copies)}; "
                 "leak-free protocols never train on a copy of a test clip"
             )
-        extractions = [clip.extraction for clip in corpus.extracted.values()]
-        if rates := [each.rate for each in extractions if each.rate]:
-            steady = f"{rates[0]:g} frames a second" if len(set(rates)) == 1 else "a steady rate"
-            notes.append(f"{counted(len(rates), 'clip')} resampled to {steady}")
-        if rescaled := sum(each.settings != corpus.settings for each in extractions):
-            notes.append(f"{counted(rescaled, 'clip')} of another frame size brought to the scale of the commonest")
+        notes += corpus.source.notes([*corpus.rows.values()])
         settings = self.config.settings
         wanted = settings.random_split.train + settings.random_split.test
         counts = Counter(clip.label for clip in corpus.readable if clip.label is not None)

@@ -1,35 +1,33 @@
 """Every fold of every method of some configs: planned, looked up in the cache, and run where it is missing."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
+from math import isnan
 
 from jsrda import methods
 from jsrda.config.recipes import Recipe
 from jsrda.config.schema import Config
 from jsrda.errors import InputError
 from jsrda.experiment.corpus import Corpus
-from jsrda.experiment.fold_jobs import Problem, solve
-from jsrda.experiment.problems import Input, Posed, Poser
+from jsrda.experiment.fold_jobs import Answer, Problem, solve
+from jsrda.experiment.problems import ProblemBuilder
 from jsrda.experiment.vectors import encode_all
-from jsrda.methods import Method
 from jsrda.parallel.scheduler import Scheduler
-from jsrda.protocols import PROTOCOLS, Skipped, Split, Task, expand_tasks, split
-from jsrda.records import NO_MOTION, Outcome, Prediction, UntrainedClass
+from jsrda.protocols import PROTOCOLS, Skipped, Split, expand_tasks, split
+from jsrda.records import NO_MOTION, Input, Outcome, Prediction, Task, UntrainedClass
 from jsrda.store.cache import Cache
-
-Answers = dict[str, list[int] | InputError]  # by prediction key
 
 
 @dataclass
-class Trial:
-    """One method on one task under one protocol."""
+class PlannedOutcome:
+    """One method on one task under one protocol, before it has run."""
 
     split: Split
     recipe: Recipe
     input: Input
     skipped: str | None
-    posed: list[Posed] = field(default_factory=list)  # one for each fold
+    problems: Sequence[Problem] = ()  # one for each fold
 
 
 def tasks_of(config: Config, corpus: Corpus) -> list[Task]:
@@ -57,68 +55,70 @@ def nothing_to_run(reasons: Iterable[str], corpus: Corpus) -> InputError:
     return InputError(f"{corpus.dataset.name}: every task is skipped. {'; '.join(dict.fromkeys(reasons))}{unread}")
 
 
-def plan(config: Config, corpus: Corpus, cache: Cache) -> Iterator[Trial]:
+def plan(config: Config, corpus: Corpus) -> Iterator[PlannedOutcome]:
     for each in splits_of(config, corpus):
-        poser = Poser(corpus, each.task, each.clips, cache, config.settings.seed)
-        controlled = config.settings.noise_control or PROTOCOLS[each.protocol].leaks
-        inputs: tuple[Input, ...] = ("real", "noise") if controlled else ("real",)
+        builder = ProblemBuilder(each.task, [clip for clip in each.clips if corpus.has_rows(clip)])
         for recipe in config.recipes:
-            for input in inputs:
+            inputs: dict[Input, Corpus] = {"real": corpus}
+            if config.settings.noise_control or PROTOCOLS[each.protocol].leaks:
+                inputs["noise"] = corpus.noise_control(recipe, config.settings.seed)
+            for input, rows in inputs.items():
                 try:
-                    yield Trial(each, recipe, input, each.skipped, [poser.pose(f, recipe, input) for f in each.folds])
+                    problems = [builder.build_problem(rows, fold, recipe) for fold in each.folds]
+                    yield PlannedOutcome(each, recipe, input, each.skipped, problems)
                 except Skipped as reason:
-                    yield Trial(each, recipe, input, str(reason))
+                    yield PlannedOutcome(each, recipe, input, str(reason))
 
 
-def answer(trials: Sequence[Trial], cache: Cache, scheduler: Scheduler) -> Answers:
-    answers: Answers = {}
-    missing: dict[str, tuple[Problem, dict[str, Method]]] = {}
-    for trial in trials:
-        for problem in (posed.problem for posed in trial.posed):
-            key = problem.prediction_key(trial.recipe.method)
-            if key in answers:
+def answer(planned: Sequence[PlannedOutcome], cache: Cache, scheduler: Scheduler) -> dict[str, Answer]:
+    """By prediction key."""
+    answers: dict[str, Answer] = {}
+    missing: dict[str, tuple[Problem, dict[str, Recipe]]] = {}
+    for each in planned:
+        for problem in each.problems:
+            if (key := problem.prediction_key(each.recipe)) in answers:
                 continue
-            stored = cache.load("predictions", key) if len(problem.queries) else []
+            stored = cache.load("predictions", key) if len(problem.queries) else {"classes": [], "scores": []}
             if stored is None:
-                missing.setdefault(problem.key, (problem, {}))[1][key] = trial.recipe.method
+                missing.setdefault(problem.key, (problem, {}))[1][key] = each.recipe
             else:
                 answers[key] = stored
     encode_all(cache, scheduler, (part for p, _ in missing.values() for parts in p.vectors for part in parts))
     jobs = [(problem, [*wanted.values()]) for problem, wanted in missing.values()]
-    cached = len({posed.problem.key for trial in trials for posed in trial.posed}) - len(jobs)
+    cached = len({problem.key for each in planned for problem in each.problems}) - len(jobs)
+    scheduler = scheduler.able_to_carry([each.recipe.method for each in planned if not each.recipe.built_in])
     solved = scheduler.map("train", partial(solve, cache), jobs, cached, methods.warm_up)
     for (_, wanted), results in zip(missing.values(), solved, strict=True):
         answers.update(zip(wanted, results, strict=True))
     return answers
 
 
-def outcome_of(trial: Trial, corpus: Corpus, answers: Answers) -> Outcome:
+def outcome_of(planned: PlannedOutcome, corpus: Corpus, answers: dict[str, Answer]) -> Outcome:
     """The first place where a prediction meets its clip's label."""
     predictions: list[Prediction] = []
     untrained: list[UntrainedClass] = []
-    skipped = trial.skipped
-    for fold, posed in zip(trial.split.folds, trial.posed, strict=False):
-        numbers = answers[posed.problem.prediction_key(trial.recipe.method)]
-        if isinstance(numbers, InputError):
-            predictions, untrained, skipped = [], [], f"fold '{fold.name}': {numbers}"
+    skipped, task = planned.skipped, planned.split.task
+    for fold, problem in zip(planned.split.folds, planned.problems, strict=False):
+        found = answers[problem.prediction_key(planned.recipe)]
+        if isinstance(found, InputError):
+            predictions, untrained, skipped = [], [], f"fold '{fold.name}': {found}"
             break
-        lacking = {*fold.lost_to_copies, *(str(clip.label) for clip in fold.queries)} - set(posed.classes)
+        lacking = {*fold.lost_to_copies, *(str(clip.label) for clip in fold.queries)} - set(problem.classes)
         untrained += [UntrainedClass(fold.name, label, label in fold.lost_to_copies) for label in sorted(lacking)]
-        names = (posed.classes[number] for number in numbers)
+        answered = zip((problem.classes[number] for number in found["classes"]), found["scores"], strict=True)
         for clip in fold.queries:
-            predicted = next(names) if corpus.moves(clip) else NO_MOTION
-            row = Prediction(fold.name, clip.name, clip.actor, str(clip.label), predicted, fold.held_out, fold.repeat)
-            predictions.append(row)
-    task = trial.split.task
+            name, score = next(answered) if corpus.has_rows(clip) else (NO_MOTION, 0.0)
+            row = fold.name, clip.name, clip.actor, str(clip.label), name, fold.held_out, fold.repeat
+            predictions.append(Prediction(*row, None if isnan(score) else score))
     return Outcome(
-        trial.recipe.label,
-        trial.split.protocol,
+        planned.recipe.label,
+        planned.split.protocol,
         task.sources,
         task.target,
-        trial.input,
+        planned.input,
         tuple(predictions),
         skipped,
-        trial.split.takes_left_out,
-        trial.recipe.method.uses_queries,
+        planned.split.takes_left_out,
+        planned.recipe.method.uses_queries,
         tuple(untrained),
     )

@@ -3,6 +3,7 @@
 import logging
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -12,7 +13,7 @@ from collections.abc import Callable, Iterator, Sequence, Sized
 from concurrent.futures import CancelledError, Executor, Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from multiprocessing.context import BaseContext
@@ -96,6 +97,14 @@ class Scheduler:
                 on_one_thread(warm_up or (lambda: None))
                 with local_pool(workers, work) as submit:
                     yield from _in_order(submit, jobs, bar.update)
+
+    def able_to_carry(self, payload: object) -> "Scheduler":
+        """This one, or a single process if local workers could not be sent the payload, such as a notebook's class."""
+        try:
+            sendable = b"__main__" not in pickle.dumps(payload) or processes().get_start_method() == "fork"
+        except (pickle.PicklingError, AttributeError, TypeError):
+            sendable = False
+        return self if sendable or self.address else replace(self, jobs=1)
 
     def workers_for(self, jobs: Sized) -> int:
         workers = min(self.jobs or _usable_cores(), len(jobs))

@@ -2,13 +2,15 @@
 
 from jsrda.protocols.everything import train_on_everything
 from jsrda.protocols.folds import Fold, ProtocolSettings, Skipped
-from jsrda.protocols.registry import PROTOCOLS, Split, split
-from jsrda.protocols.tasks import SINGLE, Task, expand_tasks
+from jsrda.protocols.registry import PROTOCOLS, Protocol, Split, split
+from jsrda.protocols.tasks import SINGLE, expand_tasks
+from jsrda.records import Task
 
 __all__ = [
     "PROTOCOLS",
     "SINGLE",
     "Fold",
+    "Protocol",
     "ProtocolSettings",
     "Skipped",
     "Split",

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from jsrda.protocols.folds import Fold, ProtocolSettings, Take, actors_of, classes_of, make_fold
-from jsrda.protocols.tasks import Task
+from jsrda.records import Task
 
 
 def leave_one_class_out(takes: Sequence[Take], task: Task, settings: ProtocolSettings) -> Iterator[Fold]:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from jsrda.datasets.clips import Clip
 from jsrda.protocols.folds import Fold
+from jsrda.records import Clip
 
 
 def without_copies(fold: Fold, clips: Sequence[Clip], copies: Mapping[str, str], *, whole_takes: bool) -> Fold:

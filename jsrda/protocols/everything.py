@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from jsrda.datasets.clips import Clip
 from jsrda.protocols.folds import Fold, group_takes, is_pair, make_fold
-from jsrda.protocols.tasks import Task
+from jsrda.records import Clip, Task
 
 
 def train_on_everything(clips: Iterable[Clip], task: Task) -> Fold:

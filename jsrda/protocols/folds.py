@@ -6,9 +6,8 @@ from typing import Annotated
 
 from annotated_types import Ge, Le
 
-from jsrda.datasets.clips import Clip
 from jsrda.filenames import natural_key
-from jsrda.protocols.tasks import Task
+from jsrda.records import Clip, Task
 from jsrda.settings import Settings
 
 

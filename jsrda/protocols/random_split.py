@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from jsrda.protocols.folds import Fold, ProtocolSettings, Skipped, Take, classes_of, make_fold
-from jsrda.protocols.tasks import Task
+from jsrda.records import Task
 
 Unit = str | Take  # what goes to one side whole: a group, or a take that has none
 

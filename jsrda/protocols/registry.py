@@ -4,34 +4,71 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from jsrda.datasets.clips import Clip
 from jsrda.protocols.actor_out import leave_one_actor_out
 from jsrda.protocols.class_out import leave_one_class_out, leave_one_class_out_without_actor
 from jsrda.protocols.copies import without_copies
 from jsrda.protocols.folds import Fold, ProtocolSettings, Skipped, Take, group_takes, is_pair
 from jsrda.protocols.random_split import random_split
-from jsrda.protocols.tasks import Task
 from jsrda.protocols.unpaired import unpaired
 from jsrda.protocols.unseen_action import unseen_action
+from jsrda.records import Clip, Task
 
 MIN_CLASSES, MIN_TAKES = 2, 3
 
 
 @dataclass(frozen=True)
 class Protocol:
+    """How folds are made and scored. The runner and the report both take it from here."""
+
     folds: Callable[[Sequence[Take], Task, ProtocolSettings], Iterator[Fold]]
+    about: str  # for the reader of a report
+    leaks: bool  # then it always runs beside its noise control, and marks no method as best
     single_view: bool = False  # can run the task `single`
     paired: bool = True  # uses only the takes that every view of the task has
-    leaks: bool = False  # always runs beside its noise control
+    by_class: bool = False  # average over the classes, rather than pool
+    by_repeat: bool = False  # score each repeat, then average
+    unseen: bool = False  # score the held-out class and the others apart
+
+    @property
+    def metrics(self) -> tuple[str, ...]:
+        """The headline metric comes first."""
+        return ("harmonic_mean", "unseen_recall", "seen_accuracy") if self.unseen else ("accuracy",)
 
 
 PROTOCOLS = {
-    "leave-one-actor-out": Protocol(leave_one_actor_out, single_view=True),
-    "unseen-action": Protocol(unseen_action),
-    "random-split": Protocol(random_split, single_view=True),
-    "unpaired": Protocol(unpaired, paired=False),
-    "leave-one-class-out": Protocol(leave_one_class_out, leaks=True),
-    "leave-one-class-out-without-actor": Protocol(leave_one_class_out_without_actor, leaks=True),
+    "leave-one-actor-out": Protocol(
+        leave_one_actor_out, "Each actor is tested on a model trained without them.", leaks=False, single_view=True
+    ),
+    "unseen-action": Protocol(
+        unseen_action,
+        "New actors, and one action that the target view never showed in training. The headline is the harmonic "
+        "mean of that action's recall and the accuracy on the rest.",
+        leaks=False,
+        unseen=True,
+    ),
+    "random-split": Protocol(
+        random_split,
+        "Mean over random splits of the clips; a person can be on both sides.",
+        leaks=False,
+        single_view=True,
+        by_repeat=True,
+    ),
+    "unpaired": Protocol(
+        unpaired,
+        "Trained on all source clips without pairs, and tested on all target clips.",
+        leaks=False,
+        paired=False,
+    ),
+    "leave-one-class-out": Protocol(
+        leave_one_class_out, "As published; accuracy is averaged over the classes.", leaks=True, by_class=True
+    ),
+    "leave-one-class-out-without-actor": Protocol(
+        leave_one_class_out_without_actor,
+        "The published protocol, repeated with each actor removed from training and testing.",
+        leaks=True,
+        by_class=True,
+        by_repeat=True,
+    ),
 }
 
 

@@ -1,39 +1,11 @@
 """Which views teach, and which view is asked about."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import permutations
 
-from jsrda.datasets.clips import Clip
 from jsrda.errors import InputError
+from jsrda.records import Task
 from jsrda.settings import unknown
-
-
-@dataclass(frozen=True)
-class Task:
-    sources: tuple[str, ...]
-    target: str
-
-    @property
-    def is_single(self) -> bool:
-        return self.sources == (self.target,)
-
-    @property
-    def views(self) -> tuple[str, ...]:
-        return self.sources if self.is_single else (*self.sources, self.target)
-
-    def view_of(self, clip: Clip) -> str:
-        return self.target if self.is_single else clip.view
-
-    def is_source(self, clip: Clip) -> bool:
-        return self.view_of(clip) in self.sources
-
-    def is_target(self, clip: Clip) -> bool:
-        return self.view_of(clip) == self.target
-
-    def __str__(self) -> str:
-        return "single" if self.is_single else f"{'+'.join(self.sources)}->{self.target}"
-
 
 SINGLE = Task(("all",), "all")
 

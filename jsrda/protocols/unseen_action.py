@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from jsrda.protocols.folds import Fold, ProtocolSettings, Take, actors_of, classes_of, make_fold
-from jsrda.protocols.tasks import Task
+from jsrda.records import Task
 
 ACTOR_GROUPS = 3
 

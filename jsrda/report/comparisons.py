@@ -4,20 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from jsrda.records import Outcome, Study, Sweep
-from jsrda.report.protocols import Reading, reading
+from jsrda.protocols import PROTOCOLS, Protocol
+from jsrda.records import Outcome, Study, Sweep, Task
 from jsrda.report.scores import Score, Tally, score_tallies
 
-Task = tuple[tuple[str, ...], str]  # sources, target
 Setting = tuple[str, ...]  # a value for each swept key
 
 
-def task_name(task: Task) -> str:
-    return "single" if task == (("all",), "all") else f"{'+'.join(task[0])}->{task[1]}"
-
-
 def task_kind(outcome: Outcome) -> str:
-    if outcome.sources == (outcome.target,):
+    if outcome.task.is_single:
         return "single domain"
     return "cross-view" if len(outcome.sources) == 1 else "multi-view"
 
@@ -57,13 +52,13 @@ class Comparison:
     outcomes: list[Outcome] = field(default_factory=list)  # skipped ones too
 
     @property
-    def reading(self) -> Reading:
-        return reading(self.protocol)
+    def rules(self) -> Protocol:
+        return PROTOCOLS[self.protocol]
 
     @cached_property
     def tasks(self) -> list[Task]:
         """The tasks that some method ran."""
-        return list(dict.fromkeys((each.sources, each.target) for each in self.outcomes if each.predictions))
+        return list(dict.fromkeys(each.task for each in self.outcomes if each.predictions))
 
     @cached_property
     def series(self) -> list[Series]:
@@ -72,7 +67,7 @@ class Comparison:
         found = {(method, noise): Series(method, noise) for method in methods for noise in (False, True)}
         for outcome in self.outcomes:
             if outcome.predictions:
-                found[outcome.method, outcome.input == "noise"].outcomes[outcome.sources, outcome.target] = outcome
+                found[outcome.method, outcome.input == "noise"].outcomes[outcome.task] = outcome
         return [series for series in found.values() if series.outcomes]
 
 
@@ -83,7 +78,7 @@ def compare(outcomes: Iterable[Outcome]) -> list[Comparison]:
         kind = task_kind(outcome)
         kinds = found.setdefault(outcome.protocol, {})
         kinds.setdefault(kind, Comparison(outcome.protocol, kind)).outcomes.append(outcome)
-    return sorted((each for kinds in found.values() for each in kinds.values()), key=lambda each: each.reading.leaky)
+    return sorted((each for kinds in found.values() for each in kinds.values()), key=lambda each: each.rules.leaks)
 
 
 @dataclass
@@ -124,7 +119,7 @@ def sweep_panels(sweep: Sweep) -> list[SweepPanel]:
     panels = {(whole.protocol, whole.kind): SweepPanel(sweep.keys, settings, whole) for whole in wholes}
     for setting, outcomes in sweep.points:
         for comparison in compare(outcomes):
-            curves, metric = panels[comparison.protocol, comparison.kind].curves, comparison.reading.metrics[0]
+            curves, metric = panels[comparison.protocol, comparison.kind].curves, comparison.rules.metrics[0]
             for series in comparison.series:
                 if metric in series.mean:
                     curves.setdefault((series.method, series.noise), Curve(metric)).points[setting] = series

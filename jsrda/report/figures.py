@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from operator import attrgetter
 
-from jsrda.records import NO_MOTION
+from jsrda.records import NO_MOTION, Task
 from jsrda.report.comparisons import Comparison, Series
 from jsrda.report.scores import Score
 
@@ -23,16 +23,16 @@ def heat_maps(comparison: Comparison) -> list[HeatMap]:
     """The headline metric by source and target, for each method."""
     if comparison.kind != "cross-view" or len(comparison.tasks) < 2:
         return []
-    metric = comparison.reading.metrics[0]
-    sources = list(dict.fromkeys(sources[0] for sources, _ in comparison.tasks))
-    asked = [target for _, target in comparison.tasks]
+    metric = comparison.rules.metrics[0]
+    sources = list(dict.fromkeys(task.sources[0] for task in comparison.tasks))
+    asked = [task.target for task in comparison.tasks]
     targets = [view for view in dict.fromkeys(sources + asked) if view in asked]  # keeps the diagonal straight
     return [
         HeatMap(
             series,
             targets,
             {
-                source: [series.scores.get(((source,), target), {}).get(metric) for target in targets]
+                source: [series.scores.get(Task((source,), target), {}).get(metric) for target in targets]
                 for source in sources
             },
         )

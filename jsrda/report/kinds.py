@@ -54,7 +54,7 @@ ALWAYS_WRITTEN = {
     "results.csv": text_kind("a table of results", rf"{_RESULT}\n"),
     "results.md": text_kind("a page of tables", rf"# .*\n\n{_LEGEND}\n"),
     "tables.tex": text_kind("a page of tables", _LATEX_START, r"\\end\{document\}\n"),
-    "predictions.csv": text_kind("a table of predictions", rf"{_TASK},fold,clip,actor,label,predicted\n"),
+    "predictions.csv": text_kind("a table of predictions", rf"{_TASK},fold,clip,actor,label,predicted(,score)?\n"),
     "resolved-config.yaml": text_kind("a resolved config", _CONFIG),
     "versions.txt": text_kind("a list of versions", _VERSIONS),
 }

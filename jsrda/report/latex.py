@@ -5,8 +5,8 @@ import unicodedata
 
 from jsrda.report.comparisons import Analysis
 from jsrda.report.notes import LEGEND
-from jsrda.report.table import Row, Table, printable
-from jsrda.report.tables import study_tables
+from jsrda.report.study_tables import study_tables
+from jsrda.report.table_layout import Row, Table, printable
 
 WIDTH = 118  # characters that fill a line at about the natural size
 ROWS_PER_BOX = 44  # a box cannot break across pages

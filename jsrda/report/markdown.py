@@ -4,8 +4,8 @@ import re
 
 from jsrda.report.comparisons import Analysis
 from jsrda.report.notes import LEGEND, clip_lists
-from jsrda.report.table import Cell, Table, printable
-from jsrda.report.tables import study_tables
+from jsrda.report.study_tables import study_tables
+from jsrda.report.table_layout import Cell, Table, printable
 
 WIDTH = 120
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;"} | {char: "\\" + char for char in "\\`*_[]|$~#"})

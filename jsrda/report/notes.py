@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from jsrda.records import NO_MOTION, Outcome, Study
-from jsrda.report.comparisons import Comparison, task_name
+from jsrda.report.comparisons import Comparison
 
 FOOTAGE = {
     "real": "of real footage",
@@ -56,11 +56,11 @@ def _listed(names: Iterable[str], everything: set[str]) -> str:
 def skipped(comparison: Comparison) -> list[str]:
     """A line per reason, which names methods only if it spares some."""
     methods = {outcome.method for outcome in comparison.outcomes}
-    tasks = {task_name((outcome.sources, outcome.target)) for outcome in comparison.outcomes}
+    tasks = {str(outcome.task) for outcome in comparison.outcomes}
     affected: dict[tuple[str, str], dict[str, None]] = {}
     for outcome in comparison.outcomes:
         if not outcome.predictions:
-            key = outcome.skipped or "no clip to test", task_name((outcome.sources, outcome.target))
+            key = outcome.skipped or "no clip to test", str(outcome.task)
             affected.setdefault(key, {})[outcome.method] = None
     lines: dict[tuple[str, str], list[str]] = {}
     for (reason, task), names in affected.items():
@@ -74,7 +74,7 @@ def _untrained(outcomes: Sequence[Outcome], lost_to_copies: bool) -> list[str]:
     """A line that names each such class with its folds, if there is one."""
     folds: dict[str, dict[str, None]] = {}
     for outcome in outcomes:
-        task = task_name((outcome.sources, outcome.target))
+        task = str(outcome.task)
         for each in outcome.untrained:
             if each.lost_to_copies == lost_to_copies:
                 where = f"fold '{each.fold}'" + ("" if task == "single" else f" of {task}")
@@ -90,7 +90,7 @@ def circumstances(comparison: Comparison) -> list[str]:
     """What is needed to read a comparison's figures rightly."""
     notes = []
     ran = [outcome for outcome in comparison.outcomes if outcome.predictions]
-    if ran and comparison.reading.leaky:
+    if ran and comparison.rules.leaks:
         notes.append(LEAK)
     elif any(outcome.input == "noise" for outcome in ran):
         notes.append(NOISE)
@@ -102,9 +102,9 @@ def circumstances(comparison: Comparison) -> list[str]:
     left_out: dict[int, list[str]] = {}
     for outcome in ran:
         if outcome.takes_left_out:
-            left_out.setdefault(outcome.takes_left_out, []).append(task_name((outcome.sources, outcome.target)))
+            left_out.setdefault(outcome.takes_left_out, []).append(str(outcome.task))
     if left_out:
-        tasks = set(map(task_name, comparison.tasks))
+        tasks = set(map(str, comparison.tasks))
         counts = "; ".join(f"{count:,} in {_listed(names, tasks)}" for count, names in sorted(left_out.items()))
         notes.append(f"Takes left out because a view lacks them: {counts}.")
     return notes + _untrained(ran, lost_to_copies=True) + _untrained(ran, lost_to_copies=False) + skipped(comparison)

@@ -2,10 +2,11 @@
 
 from base64 import b64encode
 
-from jsrda.report import notes, tables
+from jsrda.report import notes, study_tables
 from jsrda.report.comparisons import Analysis
+from jsrda.report.drawing import draw_picture, png_bytes
 from jsrda.report.figures import Confusion, heat_maps
-from jsrda.report.protocols import METRIC_NAMES
+from jsrda.report.scores import metric_name
 
 SHADES = 20
 
@@ -38,14 +39,15 @@ def format_html(analysis: Analysis, plots: list[bytes | None]) -> str:
     )
     environment.filters |= {
         "shade": _shade,
-        "interval": tables.with_interval,
+        "interval": study_tables.with_interval,
+        "drawn": lambda picture: png_bytes(draw_picture(*picture)),
         "png": lambda png: "data:image/png;base64," + b64encode(png).decode(),
     }
-    environment.globals |= {"notes": notes, "tables": tables, "heat_maps": heat_maps, "Confusion": Confusion}
+    environment.globals |= {"notes": notes, "tables": study_tables, "heat_maps": heat_maps, "Confusion": Confusion}
     return environment.get_template("report.html").render(
         analysis=analysis,
         study=analysis.study,
         sweeps=list(zip(analysis.sweeps, plots, strict=True)),
-        metric_names=METRIC_NAMES,
+        metric_name=metric_name,
         shade_styles=_shade_styles(),
     )

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from jsrda.records import Study
 from jsrda.report.comparisons import Curve, SweepPanel
 from jsrda.report.notes import provenance
-from jsrda.report.protocols import METRIC_NAMES
-from jsrda.report.table import printable
+from jsrda.report.scores import metric_name
+from jsrda.report.table_layout import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -37,7 +37,7 @@ def _draw(axes: "Axes", panel: SweepPanel, curves: list[Curve]) -> None:
     values = list(dict.fromkeys(setting[-1] for setting in panel.settings))
     leadings = list(dict.fromkeys(setting[:-1] for setting in panel.settings))
     methods = list(dict.fromkeys(curve.first.method for curve in curves))
-    leaky = panel.whole.reading.leaky
+    leaky = panel.whole.rules.leaks
     handles, labels, stars = [], [], []
     for curve in curves:
         for number, leading in enumerate(leadings):
@@ -63,7 +63,7 @@ def _draw(axes: "Axes", panel: SweepPanel, curves: list[Curve]) -> None:
     slanted = len(names) * max(map(len, names)) > 44
     axes.set_xticks(ticks, names, rotation=35 * slanted, ha="right" if slanted else "center")
     axes.set_xlabel(_short(panel.keys[-1]))
-    axes.set_ylabel(f"{METRIC_NAMES[curves[0].metric]} (%)")
+    axes.set_ylabel(f"{metric_name(curves[0].metric)} (%)")
     whose = f"{_short(curves[0].first.name)}: " * (len(panel.keys) > 1)
     axes.set_title(f"{whose}{panel.whole.protocol}{' (leaks)' * leaky}, {panel.whole.kind}", loc="left", fontsize=10)
 

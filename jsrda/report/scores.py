@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from jsrda.protocols import PROTOCOLS
 from jsrda.records import Outcome
 from jsrda.report.intervals import percentile_bounds, resampled_sums, wilson_bounds
-from jsrda.report.protocols import reading
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,10 @@ class Score:
     low: float
     high: float
     n: int
+
+
+def metric_name(metric: str) -> str:
+    return metric.replace("_", " ")
 
 
 def _numbered(values: Iterable[Hashable]) -> tuple[np.ndarray, list[Any]]:
@@ -72,7 +76,7 @@ class Tally:
         last_row[clip] = np.arange(len(clip))
         self.actors = [outcome.predictions[row].actor for row in last_row.tolist()]
         right = np.fromiter(map(eq, labels, column("predicted")), bool, len(labels))
-        rule, pooled = reading(outcome.protocol), np.zeros_like(clip)
+        rule, pooled = PROTOCOLS[outcome.protocol], np.zeros_like(clip)
         repeat = _numbered(column("repeat"))[0] if rule.by_repeat else pooled
         if rule.unseen:
             held_out = column("held_out")

@@ -9,7 +9,7 @@ from jsrda.report.comparisons import Analysis, Series
 
 TASK_COLUMNS = ("dataset", "method", "protocol", "source", "target", "input")
 RESULT_COLUMNS = (*TASK_COLUMNS, "metric", "value", "low", "high", "n")
-PREDICTION_COLUMNS = (*TASK_COLUMNS, "fold", "clip", "actor", "label", "predicted")
+PREDICTION_COLUMNS = (*TASK_COLUMNS, "fold", "clip", "actor", "label", "predicted", "score")
 
 _NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 
@@ -31,6 +31,10 @@ def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "".join(csv_line(row) + "\n" for row in (header, *rows))
 
 
+def score_text(score: float | None) -> str:
+    return "" if score is None else f"{score:.4f}"
+
+
 def _task_cells(study: Study, outcome: Outcome) -> tuple[str, ...]:
     return study.dataset, outcome.method, outcome.protocol, "+".join(outcome.sources), outcome.target, outcome.input
 
@@ -42,7 +46,7 @@ def prediction_chunks(study: Study) -> Iterator[str]:
         task = csv_line(_task_cells(study, outcome))
         yield "".join(
             f"{task},{_field(p.fold)},{_field(p.clip)},{_field(p.actor or '')},"
-            f"{_field(p.label)},{_field(p.predicted)}\n"
+            f"{_field(p.label)},{_field(p.predicted)},{score_text(p.score)}\n"
             for p in outcome.predictions
         )
 
@@ -68,7 +72,7 @@ def sweeps_csv(analysis: Analysis) -> str:
             for curve in panel.curves.values():
                 for setting, series in curve.points.items():
                     values = list(map(dict(zip(panel.keys, setting, strict=True)).get, keys))
-                    mark = "oracle (leaky protocol)" if panel.whole.reading.leaky else "oracle"
+                    mark = "oracle (leaky protocol)" if panel.whole.rules.leaks else "oracle"
                     best = mark if setting == curve.oracle else ""
                     rows += [(number, *values, *row, best) for row in _result_rows(analysis.study, series)]
     return csv_text(("sweep", *keys, *RESULT_COLUMNS, "best"), rows)

@@ -5,8 +5,8 @@ import textwrap
 from jsrda.records import Study
 from jsrda.report.comparisons import Analysis
 from jsrda.report.notes import LEGEND
-from jsrda.report.table import GAP, Table, display_width, printable
-from jsrda.report.tables import study_tables
+from jsrda.report.study_tables import study_tables
+from jsrda.report.table_layout import GAP, Table, display_width, printable
 
 WIDTH = 120
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from jsrda.errors import InputError
-from jsrda.store.storage import Unreadable, reading, writing
+from jsrda.store.storage import Unreadable, new_stored, open_stored
 
 # Raise a kind's revision when its code gives other results: its entries, and those built on them, get new keys.
-REVISIONS = {"digests": 1, "surveys": 1, "trajectories": 1, "encoders": 1, "vectors": 1, "predictions": 1}
+REVISIONS = {"digests": 1, "surveys": 1, "trajectories": 1, "encoders": 1, "vectors": 1, "predictions": 2}
 STUDIO = "studio"
 DEFAULT_FOLDER = Path(".jsrda/cache")
 
@@ -51,7 +51,7 @@ class Cache:
         """The entry, or None where it is missing or damaged."""
         path = self.path(kind, key)
         if path.exists():
-            with suppress(Unreadable), reading(path, kind) as reader:
+            with suppress(Unreadable), open_stored(path, kind) as reader:
                 return reader.get_tree()
         return None
 
@@ -63,7 +63,7 @@ class Cache:
         return value
 
     def store(self, kind: str, key: str, value: Any) -> None:
-        with writing(self.path(kind, key), kind) as writer:
+        with new_stored(self.path(kind, key), kind) as writer:
             writer.put_tree(value)
 
     def remember(self, kind: str, key: str, compute: Callable[[], Value]) -> Value:

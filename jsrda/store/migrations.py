@@ -3,14 +3,22 @@
 from collections.abc import Callable
 from typing import Any
 
+# Every encoder of format 1 was fitted on trajectories.
+_FORMAT_1_COLUMNS = {
+    "name": "trajectories",
+    "width": 436,
+    "parts": {"shape": [10, 40], "hog": [40, 136], "hof": [136, 244], "mbhx": [244, 340], "mbhy": [340, 436]},
+    "positions": {"height": 8, "time": 9, "x": 7},
+    "mirror": True,
+}
 # For each class of format 1: its registered name, and the state that format 2 added to it.
 _FORMAT_1_CLASSES: dict[str, tuple[str, dict[str, Any]]] = {
     "Bridge": ("bridge", {}),
     "DistributionAdaptation": ("distribution-adaptation", {}),
-    "Fisher": ("fisher", {}),
+    "Fisher": ("fisher", {"columns_": _FORMAT_1_COLUMNS}),
     "JGSA": ("jgsa", {}),
     "JSRDA": ("jsrda", {}),
-    "LLC": ("llc", {}),
+    "LLC": ("llc", {"columns_": _FORMAT_1_COLUMNS}),
     "LinearSVM": ("linear-svm", {}),
     "NearestNeighbour": ("nearest-neighbour", {}),
     "PrincipalComponents": ("principal-components", {}),
@@ -35,10 +43,16 @@ def _with_registered_names(node: Any) -> Any:
     return {"$object": name, "settings": node["parameters"], "state": added | node["state"]}
 
 
+def _with_a_source(model: dict[str, Any]) -> dict[str, Any]:
+    """A model of format 1 was for trajectories, and did not know its cameras."""
+    model = _with_registered_names(model)
+    return model | {"source": {"$object": "trajectories", "settings": {"section": model.pop("settings")}, "state": {}}}
+
+
 # For each kind of file, the steps from format 1 to 2, from 2 to 3, and so on. They work on the file's JSON index.
 _STEPS: dict[str, list[Callable[[Any], Any]]] = {
     "encoders": [_with_registered_names],
-    "model": [_with_registered_names],
+    "model": [_with_a_source],
 }
 
 

@@ -134,13 +134,13 @@ def new_hdf5(path: Path, kind: str) -> Iterator[NewFile]:
 
 
 @contextmanager
-def writing(path: Path, kind: str) -> Iterator[Writer]:
+def new_stored(path: Path, kind: str) -> Iterator[Writer]:
     with new_hdf5(path, kind) as new:
         yield Writer(new)
 
 
 @contextmanager
-def reading(path: Path, kind: str) -> Iterator[Reader]:
+def open_stored(path: Path, kind: str) -> Iterator[Reader]:
     with closing(Reader(path, in_cache=kind != "model")) as reader:
         found, version = reader.format()
         if found != f"jsrda {kind}":

@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 
 from jsrda.errors import InputError
-from jsrda.video.source import reading
+from jsrda.video.source import naming_errors
 
 
 def read_boxes(path: Path | str) -> dict[int, np.ndarray]:
     """Each frame's boxes (k, 4) as left, top, right, bottom, from lines `frame [left top right bottom score]...`."""
     path = Path(path)
-    with reading(path):
+    with naming_errors(path):
         text = path.read_text(encoding="utf-8-sig", errors="replace")
     found: dict[int, list[np.ndarray]] = {}
     for number, line in enumerate(text.splitlines(), 1):

@@ -14,7 +14,7 @@ from jsrda.errors import InputError
 from jsrda.filenames import TIFF_SUFFIXES, frame_files
 from jsrda.video.grey import display_mapping, luminance, sensor_mapping
 from jsrda.video.movie import Movie
-from jsrda.video.source import DEFAULT_FPS, Damaged, Source, TimedFrame, check_file, check_range, reading
+from jsrda.video.source import DEFAULT_FPS, Damaged, StoredFootage, TimedFrame, check_file, check_range, naming_errors
 from jsrda.video.stills import ArrayStack, FrameFolder, TiffStack
 
 _Item = TypeVar("_Item")
@@ -29,7 +29,7 @@ class Video:
     """
 
     def __init__(
-        self, path: Path, source: Source, start: int, end: int | None, min_frames: int, damage: str | None = None
+        self, path: Path, source: StoredFootage, start: int, end: int | None, min_frames: int, damage: str | None = None
     ) -> None:
         self.path = path
         self.fps, self.states_rate, self.anamorphic = source.fps, source.states_rate, source.anamorphic
@@ -124,7 +124,7 @@ def source_files(path: Path | str, start: int | None = None, end: int | None = N
     """The files whose bytes determine a clip, in order."""
     path = Path(path)
     start = _first_frame(path, start, end)
-    with reading(path):
+    with naming_errors(path):
         if not path.is_dir():
             check_file(path)
             return [path]
@@ -142,11 +142,11 @@ def _first_frame(path: Path, start: int | None, end: int | None) -> int:
     return start
 
 
-def _open_source(path: Path, fps: float | None) -> Source:
+def _open_source(path: Path, fps: float | None) -> StoredFootage:
     fps = DEFAULT_FPS if fps is None else fps
     if not (isinstance(fps, Real) and 0 < fps < np.inf):
         raise InputError(f"{path}: the frame rate must be a number above 0, not {fps!r}")
-    with _needing_a_frame(), reading(path):
+    with _needing_a_frame(), naming_errors(path):
         if path.is_dir():
             return FrameFolder(path, fps)
         check_file(path)

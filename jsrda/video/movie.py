@@ -14,7 +14,7 @@ from jsrda.video.containers import find_flaw, recognise
 from jsrda.video.decoding import Converter
 from jsrda.video.demuxing import demuxer_of, video_stream
 from jsrda.video.playback import Playback
-from jsrda.video.source import Damaged, TimedFrame, check_range, check_size, reading
+from jsrda.video.source import Damaged, TimedFrame, check_range, check_size, naming_errors
 from jsrda.video.timing import Clock, header_rates, is_bare, packet_stamps, usual_rate
 
 _HEAD = 8  # frames that are decoded on opening, to see how the file is timed
@@ -37,7 +37,7 @@ class Movie:
         self._path, self._demuxer = path, recognise(path)
         self._flaw = find_flaw(path, self._demuxer) if self._demuxer else None
         try:
-            with reading(path), ExitStack() as on_failure:
+            with naming_errors(path), ExitStack() as on_failure:
                 stream, playback, frames = first = self._play()
                 on_failure.enter_context(stream.container)
                 head = self._head(first)
@@ -62,16 +62,16 @@ class Movie:
     def pictures(self, start: int, end: int | None) -> Iterator[TimedFrame]:
         convert = None
         for frame, time, duration in self._decode(start, end):
-            with reading(self._path):
+            with naming_errors(self._path):
                 convert = convert or Converter(frame, self._aspect)
                 picture = convert(frame)
             yield TimedFrame(picture, time, duration)
 
     def _decode(self, start: int, end: int | None) -> Iterator[tuple[av.VideoFrame, float, float]]:
-        with reading(self._path):
+        with naming_errors(self._path):
             stream, playback, frames = self._unread or self._play()
         self._unread, count = None, 0
-        with reading(self._path), stream.container:
+        with naming_errors(self._path), stream.container:
             for frame, time, duration in islice(self._clock.spans(frames, self.fps), None if end is None else end + 1):
                 check_size(self._path, frame.width, frame.height)
                 count += 1
@@ -113,7 +113,7 @@ class Movie:
             return stated[0] if stated else None
         if at_start and len(set(stated)) == 1 and isclose(at_start, stated[0], rel_tol=_SAME_RATE):
             return stated[0]
-        with reading(self._path):
+        with naming_errors(self._path):
             surveyed = video_stream(self._path, self._demuxer)
         with surveyed.container:
             measured = usual_rate(packet_stamps(surveyed)) or at_start

@@ -27,7 +27,7 @@ class TimedFrame(NamedTuple):
     duration: float  # seconds until the next frame, or for the last one until the footage ends
 
 
-class Source(Protocol):
+class StoredFootage(Protocol):
     """Footage as stored. A range runs from `start` to `end` inclusive."""
 
     fps: float
@@ -67,7 +67,7 @@ def check_file(path: Path) -> None:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[None]:
+def naming_errors(path: Path) -> Iterator[None]:
     """Turn the errors of the file system and the decoders into one line that names the file."""
     try:
         yield

@@ -11,7 +11,7 @@ import numpy as np
 from jsrda.errors import InputError
 from jsrda.filenames import TIFF_SUFFIXES, TiffPage, frame_files, tiff_pages
 from jsrda.video.decoding import DECODER_OPTIONS, Converter
-from jsrda.video.source import Damaged, TimedFrame, check_file, check_range, check_size, reading
+from jsrda.video.source import Damaged, TimedFrame, check_file, check_range, check_size, naming_errors
 
 _DECODERS = {b"\xff\xd8": "mjpeg", b"\x89P": "png", b"BM": "bmp", b"P2": "pgm", b"P5": "pgm", b"P6": "ppm"}
 
@@ -82,7 +82,7 @@ class ArrayStack(_Stills):
     """A .npy file of shape (frames, H, W) or (frames, H, W, channels)."""
 
     def __init__(self, path: Path, fps: float) -> None:
-        array, truncation = _map_array(path)
+        array, truncation = map_array(path)
         if array.ndim not in (3, 4) or array.shape[2] <= 4:
             raise InputError(f"{path}: expected an array of shape (frames, height, width), not {array.shape}")
         check_size(path, array.shape[2], array.shape[1])
@@ -90,7 +90,7 @@ class ArrayStack(_Stills):
 
     def _read(self, position: int, stop: int) -> np.ndarray:
         # Mapping the file anew for each frame lets go of the pages already read.
-        return _from_array(self._path, _map_array(self._path)[0][position])
+        return _from_array(self._path, map_array(self._path)[0][position])
 
 
 class TiffStack(_Stills):
@@ -113,12 +113,12 @@ class TiffStack(_Stills):
 
 
 def _read_frame(path: Path) -> np.ndarray:
-    with reading(path):
+    with naming_errors(path):
         if path.is_file() and path.stat().st_size == 0:
             raise Damaged(f"{path}: the file is empty")
         check_file(path)
         if path.suffix.lower() == ".npy":
-            array, truncation = _map_array(path)
+            array, truncation = map_array(path)
             if truncation:
                 raise Damaged(truncation)
             return _from_array(path, array)
@@ -179,7 +179,7 @@ def _read_tiff(path: Path, start: int, stop: int) -> list[np.ndarray]:
     """
     level = cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     try:
-        with reading(path):
+        with naming_errors(path):
             _, pages = cv2.imdecodemulti(np.memmap(path, mode="r"), cv2.IMREAD_UNCHANGED, range=(start, stop))
     finally:
         cv2.utils.logging.setLogLevel(level)
@@ -190,9 +190,9 @@ def _read_tiff(path: Path, start: int, stop: int) -> list[np.ndarray]:
     return [page if page.ndim == 2 else page[..., :3] if page.shape[2] > 2 else page[..., 0] for page in pages]
 
 
-def _map_array(path: Path) -> tuple[np.ndarray, str | None]:
+def map_array(path: Path) -> tuple[np.ndarray, str | None]:
     """The array in a .npy file, as far along its first axis as it is whole, and the damage if that is not all."""
-    with reading(path), path.open("rb") as file:
+    with naming_errors(path), path.open("rb") as file:
         try:
             old = np.lib.format.read_magic(file) == (1, 0)
             read_header = np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0

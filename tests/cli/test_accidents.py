@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 import jsrda as api
-from jsrda.experiment import fingerprints
 from jsrda.report import write_predictions
+from jsrda.store import fingerprints
 from jsrda.video import open_video
 from tests.experiment.samples import (
     STUDIO,
@@ -34,7 +34,7 @@ WAVE = "wave/wave_actor01_take1_a.avi"
 # Workers stop at the seventh clip and stay there, so that the accident always finds the run under way.
 STALL = """
 import glob, time
-from jsrda.experiment import trajectory_store as store
+from jsrda.features.trajectories import cached as store
 pack = store.pack
 def stalling(rows):
     if len(glob.glob('.jsrda/cache/trajectories/*.h5')) >= 6:

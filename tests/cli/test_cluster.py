@@ -16,7 +16,7 @@ distributed = pytest.importorskip("distributed")
 STALL = """
 import time
 from pathlib import Path
-from jsrda.experiment import trajectory_store as store
+from jsrda.features.trajectories import cached as store
 pack = store.pack
 def stalling(rows):
     if Path('stall').exists():

@@ -13,8 +13,8 @@ import pytest
 from matplotlib.figure import Figure
 
 import jsrda as api
-from jsrda.experiment import export, pictures
-from jsrda.report import write_report
+from jsrda.features.trajectories import export
+from jsrda.report import pictures, write_report
 from jsrda.video import write_video
 from tests.experiment.samples import ended, feature_config, jsrda, refusal, save, start, video_config
 from tests.report.studies import study
@@ -63,7 +63,7 @@ def no_work(monkeypatch):
         pytest.fail("the work started")
 
     monkeypatch.setattr("jsrda.experiment.runner.Experiment.corpus", fail)
-    monkeypatch.setattr("jsrda.features.trajectories.extraction.Extraction.batches", fail)
+    monkeypatch.setattr("jsrda.features.trajectories.tracking.TrackingJob.batches", fail)
 
 
 def everything():
@@ -138,7 +138,7 @@ def test_a_file_that_appears_during_the_work_is_kept(monkeypatch):
 
     for module, step, command, names in [
         (export, "spool", "extract", ["a.txt", "a.h5"]),
-        (pictures, "picture_of", "show", ["a.png"]),
+        (pictures, "draw_picture", "show", ["a.png"]),
         (pictures, "draw_video", "show", ["a.mp4"]),
     ]:
         work = getattr(module, step)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import jsrda
-from jsrda.experiment.vectors import Fitting
+from jsrda.experiment.vectors import FoldEncoder
 from jsrda.methods import METHODS
 from jsrda.report import score
 from tests.experiment.samples import feature_arrays, feature_config, video_config
@@ -50,13 +50,13 @@ def test_changing_the_target_labels_changes_no_unpaired_prediction():
     ],
 )
 def test_encoders_learn_from_the_folds_training_clips_alone(studio, monkeypatch, method, protocol, absent, views):
-    taught, samples = [], Fitting._samples
+    taught, fit = [], FoldEncoder._fit
 
-    def watched(fitting, cache):
-        taught.append(sorted(clip.extraction.path.name for clip in fitting.clips))
-        return samples(fitting, cache)
+    def watched(encoder, cache):
+        taught.append(sorted(clip.job.path.name for clip in encoder.training_clips))
+        return fit(encoder, cache)
 
-    monkeypatch.setattr(Fitting, "_samples", watched)
+    monkeypatch.setattr(FoldEncoder, "_fit", watched)
     jsrda.run(video_config(studio, methods=[method], protocols=[protocol]), jobs=1)
     absent = absent or [folder.name for folder in studio.iterdir() if folder.is_dir()]
     expected = [
@@ -70,13 +70,13 @@ def test_encoders_learn_from_the_folds_training_clips_alone(studio, monkeypatch,
 def test_a_copied_video_does_not_train_the_fold_that_tests_it(studio, monkeypatch):
     shutil.copytree(studio, "clips")
     shutil.copy("clips/wave/wave_actor01_take1_b.avi", "clips/wave/wave_actor02_take1_b.avi")
-    taught, samples = [], Fitting._samples
+    taught, fit = [], FoldEncoder._fit
 
-    def watched(fitting, cache):
-        taught.append(sorted(c.extraction.path.name[5:12] for c in fitting.clips if "wave" in c.extraction.path.name))
-        return samples(fitting, cache)
+    def watched(encoder, cache):
+        taught.append(sorted(c.job.path.name[5:12] for c in encoder.training_clips if "wave" in c.job.path.name))
+        return fit(encoder, cache)
 
-    monkeypatch.setattr(Fitting, "_samples", watched)
+    monkeypatch.setattr(FoldEncoder, "_fit", watched)
     study = jsrda.run(video_config(Path("clips"), methods=["source-only"]), jobs=1)
     assert sorted(taught) == [["actor01", "actor02"], ["actor03"], ["actor03"]]
     assert any("same content" in note for note in study.notes)

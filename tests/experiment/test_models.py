@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import jsrda as api
-from jsrda.experiment.vectors import joined
+from jsrda.encoding import joined
 from jsrda.video import open_video, write_video
 from tests.experiment.samples import ended, jsrda, refusal, rows, save, start, video_config
 
@@ -42,7 +42,7 @@ def test_a_timeline_equals_slicing_the_trajectories_by_hand(studio, model, monke
     frames = [frame for path in sorted(studio.glob("*/*actor01*_b.avi")) for frame in open_video(path).frames()]
     np.save("long.npy", frames)
     trajectories = api.extract("long.npy")
-    monkeypatch.setattr("jsrda.features.trajectories.extraction.BLOCK_ROWS", 20)
+    monkeypatch.setattr("jsrda.features.trajectories.tracking.BLOCK_ROWS", 20)
     timeline = model.predict("long.npy", window, step)
     length = min(25 if window == "1s" else window, len(frames))
     starts = sorted({*range(0, len(frames) - length + 1, spans), len(frames) - length})
@@ -89,7 +89,7 @@ def test_a_damaged_model_is_refused_or_unharmed(studio, model):
 def test_a_newer_format_and_another_kind_of_file_are_named(studio, model):
     model.save("model.h5")
     with h5py.File("model.h5", "r+") as file:
-        file.attrs["format_version"] = 2
+        file.attrs["format_version"] = 3
     assert "newer than this release's" in refusal("predict", "model.h5", studio)
     jsrda("extract", studio / "wave/wave_actor01_take1_a.avi", "--out", "rows.h5")
     assert "'jsrda export' file" in refusal("predict", "rows.h5", studio)

@@ -10,10 +10,10 @@ import pytest
 import jsrda as api
 from jsrda.config.files import load_config
 from jsrda.experiment.runner import Experiment
-from jsrda.features.trajectories.cached import extraction_key, pack, unpack, with_trajectories
-from jsrda.features.trajectories.extraction import Extraction
+from jsrda.features.trajectories.cached import pack, trajectories_key, unpack
 from jsrda.features.trajectories.standard import Standard
 from jsrda.features.trajectories.survey import Survey, survey
+from jsrda.features.trajectories.tracking import TrackingJob
 from jsrda.parallel.scheduler import Scheduler
 from jsrda.store.cache import Cache
 from jsrda.trajectories import TrajectorySettings
@@ -84,26 +84,26 @@ def test_a_model_learns_the_rate_of_stacks_from_fps(studio):
     save(video_config("clips", dataset={"root": "clips"}, tasks=["single"], methods=["source-only"]))
     assert "--fps" in jsrda("fit", "--out", "unknown.h5").stderr
     assert "extract" not in computed(jsrda("fit", "--fps", 9, "--out", "nine.h5"))
-    assert [api.Model.load(name).standard.fps for name in ("unknown.h5", "nine.h5")] == [None, 9]
+    assert [api.Model.load(name).source.standard.fps for name in ("unknown.h5", "nine.h5")] == [None, 9]
 
 
 def extracted(root):
     experiment = Experiment(load_config(video_config(root), None, ()), scheduler=Scheduler(1))
-    return experiment, experiment.extract().extracted
+    return experiment, experiment.extract().rows
 
 
 def test_uniform_clean_clips_are_tracked_as_they_are_and_keep_their_keys(studio):
     experiment, clips = extracted(studio)
     for clip in clips.values():
-        assert clip.key == extraction_key(experiment.cache, Extraction(clip.extraction.path, SETTINGS))
-        stored = np.concatenate(with_trajectories(experiment.cache, clip, list))
-        assert np.array_equal(stored[:, 10:], unpack(pack(api.extract(clip.extraction.path)))[:, 10:])
+        assert clip.key == trajectories_key(experiment.cache, TrackingJob(clip.job.path, SETTINGS))
+        stored = np.concatenate(clip.read(experiment.cache, list))
+        assert np.array_equal(stored[:, 10:], unpack(pack(api.extract(clip.job.path)))[:, 10:])
 
 
 def test_the_key_of_a_clean_clip_is_the_one_in_released_caches():
     Path("clip.avi").write_bytes(b"any bytes")
     assert (
-        extraction_key(Cache(Path("cache")), Extraction(Path("clip.avi"), SETTINGS))
+        trajectories_key(Cache(Path("cache")), TrackingJob(Path("clip.avi"), SETTINGS))
         == "84aafdf897868c62a8dc419f17bb3c73"
     )
 
@@ -119,7 +119,10 @@ def test_an_experiment_brings_its_clips_to_the_commonest_camera(studio):
         assert (clip.key == plain[name].key) == ("actor01" not in name)
         assert clip.frames == pytest.approx(plain[name].frames, abs=1)
         assert 0.5 < clip.count / plain[name].count < 1.5
-    assert [note[:24] for note in experiment.train().notes] == ["2 clips resampled to 25 ", "2 clips of another frame"]
+    assert experiment.train().notes == (
+        "Clips resampled to 25 frames a second: 2",
+        "Clips of another frame size, brought to the scale of the commonest: 2",
+    )
 
 
 def seen(side=120, mover=0.5, fps=25.0, samples=20):
@@ -151,7 +154,7 @@ def test_the_standard_is_the_commonest_camera():
     ],
 )
 def test_the_scale_follows_the_frame_unless_the_movers_say_otherwise(found, is_new, side):
-    applied = Standard.of([seen()]).applied(Extraction(Path(), SETTINGS), found, is_new=is_new)
+    applied = Standard.of([seen()]).applied(TrackingJob(Path(), SETTINGS), found, is_new=is_new)
     assert applied.settings.tracked_side(found.side) == side
 
 
@@ -161,5 +164,5 @@ def test_a_small_thing_that_moves_all_the_time_is_not_taken_for_the_person():
         return [*frames, *frames[::-1]] * count
 
     np.save("recording.npy", [*swinging((8, 8), 60), *swinging((20, 60), 6)])
-    extraction = replace(Extraction(Path("recording.npy"), SETTINGS), denoise=True)
+    extraction = replace(TrackingJob(Path("recording.npy"), SETTINGS), denoise=True)
     assert survey(extraction).mover == survey(extraction, large_enough=0.4).mover == pytest.approx(0.5, abs=0.05)

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from jsrda.experiment import scheduler
+from jsrda.parallel import scheduler
 from jsrda.parallel.scheduler import Scheduler
 
 LIMIT = "VECLIB_MAXIMUM_THREADS"

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 import jsrda
-from jsrda.experiment.vectors import joined
+from jsrda.encoding import joined
 from jsrda.features.trajectories.cached import unpack
-from jsrda.store.storage import reading
+from jsrda.store.storage import open_stored
 
 FOLDER = Path(__file__).with_name("format1")
 
@@ -24,7 +24,7 @@ FOLDER = Path(__file__).with_name("format1")
     ],
 )
 def test_a_model_answers_a_cached_clip_as_it_did_when_both_were_written(method, label, score):
-    with reading(FOLDER / "trajectories.h5", "trajectories") as reader:
+    with open_stored(FOLDER / "trajectories.h5", "trajectories") as reader:
         rows = unpack(reader.get("block0"))
         assert len(rows) == reader.get_tree()["count"]
     model = jsrda.Model.load(FOLDER / f"{method}.h5")

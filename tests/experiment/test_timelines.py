@@ -2,6 +2,7 @@
 
 import os
 import signal
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +13,10 @@ from hypothesis import strategies as st
 import jsrda as api
 from jsrda.datasets import Clip
 from jsrda.features.ranges import _framed
-from jsrda.features.trajectories.extraction import Extraction
-from jsrda.inference.windows import Window, windows
+from jsrda.features.trajectories.recording import TrackedRecording
+from jsrda.features.trajectories.source import Trajectories
+from jsrda.features.trajectories.tracking import TrackingJob
+from jsrda.inference.windows import Window
 from jsrda.trajectories import TrajectorySettings
 from jsrda.video import open_video, write_video
 from tests.experiment.samples import ended, entries, jsrda, refusal, rows, save, start, video_config
@@ -62,15 +65,19 @@ def test_a_short_clip_ends_at_its_own_last_frame(model, frames, window):
 def test_windows_count_the_files_own_frames_at_any_rate(fps, window, length):
     swing = film(count=12, velocity=(50 / fps, 0), start=(10, 20))[0]
     write_video("a.avi", ([*swing, *swing[::-1]] * 10)[: 4 * length], fps)
-    extraction = Extraction(Path("a.avi"), TrajectorySettings(), denoise=True, rate=25)
+    extraction = TrackingJob(Path("a.avi"), TrajectorySettings(), denoise=True, rate=25)
     everything = np.concatenate(list(extraction.blocks(extraction.open())))
-    found = list(windows(extraction, extraction.open(), Window.parse(window, window)))
+    recording = TrackedRecording(extraction, None)
+    found = [(*frames, recording.span(*frames)) for frames in Window.parse(window, window).over(recording)]
     assert [(first, last) for first, last, _ in found] == [(n * length, (n + 1) * length - 1) for n in range(4)]
     for first, last, inside in found[1:3]:
         end = np.ceil((last + 1) * 25 / fps - 0.05) - 1
         earliest = min(np.ceil(first * 25 / fps - 0.05) + 15, end)
-        assert np.array_equal(inside[:, :9], everything[(everything[:, 0] >= earliest) & (everything[:, 0] <= end), :9])
-    assert sum(len(inside) for *_, inside in found)
+        assert np.array_equal(
+            (inside or [everything[:0]])[0][:, :9],
+            everything[(everything[:, 0] >= earliest) & (everything[:, 0] <= end), :9],
+        )
+    assert any(inside for *_, inside in found)
 
 
 @pytest.mark.parametrize("window", [(), ("--window", "2s")])
@@ -126,7 +133,7 @@ def test_person_boxes_apply_in_prediction(model):
     write_video("a.avi", pictures)
     Path("boxes").mkdir()
     Path("boxes/a.txt").write_text("".join(f"{n} {' '.join(map(str, box[0]))} 1\n" for n, box in boxes.items()))
-    moving = api.Model(**vars(model) | {"settings": TrajectorySettings(camera="moving")})
+    moving = replace(model, source=Trajectories({"camera": "moving"}))
     (without,), (given,) = moving.predict("a.avi"), moving.predict("a.avi", boxes="boxes/a.txt")
     expected = moving._classify([api.extract("a.avi", "boxes/a.txt", camera="moving")])
     assert (given.label, given.score) == (expected[0], pytest.approx(expected[1], abs=1e-5))

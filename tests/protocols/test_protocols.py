@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from jsrda.datasets import Clip
 from jsrda.errors import InputError
 from jsrda.protocols import PROTOCOLS, SINGLE, ProtocolSettings, Task, expand_tasks, split, train_on_everything
-from jsrda.report.protocols import reading
+from jsrda.report import Outcome, Prediction, Study, format_text
 
 AB, MULTI = Task(("a",), "b"), Task(("a", "b"), "c")
 SETTINGS = ProtocolSettings(random_split={"train": 3, "test": 2, "repeats": 2})
@@ -195,7 +195,7 @@ def test_task_names():
             expanded(name)
 
 
-@pytest.mark.parametrize("name", PROTOCOLS)
-def test_the_report_knows_each_protocol_and_whether_it_leaks(name):
-    assert reading(name).about
-    assert reading(name).leaky == PROTOCOLS[name].leaks
+def test_a_new_leaky_protocol_is_reported_as_leaky(monkeypatch):
+    monkeypatch.setitem(PROTOCOLS, "new", replace(PROTOCOLS["leave-one-actor-out"], leaks=True))
+    outcome = Outcome("a method", "new", ("a",), "b", "real", (Prediction("fold", "clip", None, "x", "x"),))
+    assert "This protocol leaks" in format_text(Study("d", "real", 1, (outcome,)))

@@ -2,7 +2,7 @@ import pytest
 
 from jsrda.report import Study
 from jsrda.report.comparisons import Analysis
-from jsrda.report.tables import study_tables
+from jsrda.report.study_tables import study_tables
 from tests.report.studies import outcome
 
 

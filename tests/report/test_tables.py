@@ -3,8 +3,8 @@ from dataclasses import replace
 from jsrda.report import Study, Sweep, format_text, score
 from jsrda.report.comparisons import Analysis
 from jsrda.report.notes import LEAK
-from jsrda.report.table import display_width
-from jsrda.report.tables import study_tables
+from jsrda.report.study_tables import study_tables
+from jsrda.report.table_layout import display_width
 from tests.report.studies import outcome, skip, study, sweep, tasks
 
 

@@ -3,17 +3,17 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 
 from jsrda import trajectories
 from jsrda.errors import InputError
-from jsrda.features.trajectories.extraction import Extraction
+from jsrda.features.base import ClipRows, Value
+from jsrda.features.trajectories.tracking import TrackingJob
 from jsrda.parallel.scheduler import Scheduler
 from jsrda.store.cache import Cache, key_for
 from jsrda.store.fingerprints import users_digest
-from jsrda.store.storage import Unreadable, reading, writing
+from jsrda.store.storage import Unreadable, new_stored, open_stored
 from jsrda.trajectories.columns import COLUMNS, DESCRIPTORS, RELATIVE_TIME
 from jsrda.video import source_files
 
@@ -26,36 +26,43 @@ _HISTOGRAMS = slice(_SHAPE.stop, COLUMNS)
 _LEVELS = 255
 _PACKED = np.dtype([("place", "<f4", RELATIVE_TIME), ("shape", "<f2", 30), ("histograms", "u1", COLUMNS - _SHAPE.stop)])
 
-Value = TypeVar("Value")
-
 
 @dataclass(frozen=True)
-class Extracted:
-    """A clip whose trajectories are in the cache."""
-
+class CachedTrajectories(ClipRows):
     key: str
-    extraction: Extraction
+    job: TrackingJob
     count: int
     frames: int
     blocks: int
     stretched: bool
 
+    def read(
+        self, cache: Cache, use: Callable[[Iterator[np.ndarray]], Value], chosen: np.ndarray | None = None
+    ) -> Value:
+        try:
+            return use(_blocks(cache, self, chosen))
+        except Unreadable:  # the entry is damaged: extract again, and start over
+            _store(cache, self.key, self.job)
+            return use(_blocks(cache, self, chosen))
 
-def extraction_key(cache: Cache, extraction: Extraction) -> str:
-    content = users_digest(cache, source_files(extraction.path, extraction.start, extraction.end))
-    boxes = extraction.boxes and users_digest(cache, [extraction.boxes])
-    excerpt = (extraction.start or 0, extraction.end, extraction.share)
+
+def trajectories_key(cache: Cache, job: TrackingJob) -> str:
+    content = users_digest(cache, source_files(job.path, job.start, job.end))
+    boxes = job.boxes and users_digest(cache, [job.boxes])
+    excerpt = (job.start or 0, job.end, job.share)
     # Footage that is tracked as it is stored has nothing more to its key, whatever preparing it would have done.
-    preparation = [(PREPARATION_REVISION, extraction.fps, extraction.rate)] if extraction.altered else []
-    return key_for("trajectories", content, boxes, excerpt, extraction.settings.model_dump(), *preparation)
+    preparation = [(PREPARATION_REVISION, job.fps, job.rate)] if job.altered else []
+    return key_for("trajectories", content, boxes, excerpt, job.settings.model_dump(), *preparation)
 
 
-def extract_all(cache: Cache, scheduler: Scheduler, clips: Sequence[Extraction]) -> list[Extracted | InputError]:
+def extract_all(
+    cache: Cache, scheduler: Scheduler, clips: Sequence[TrackingJob]
+) -> list[CachedTrajectories | InputError]:
     """Extract what the cache lacks. A clip that cannot be read gives its error, and the others go on."""
     found = scheduler.map("look up clips", partial(_look_up, cache), clips)
     # Copies of one clip are extracted once.
     missing = {key: clip for key, clip in zip(found, clips, strict=True) if isinstance(key, str)}
-    cached = sum(isinstance(result, Extracted) for result in found)
+    cached = sum(isinstance(result, CachedTrajectories) for result in found)
     done = scheduler.map("extract", partial(_extract, cache), [*missing.items()], cached, trajectories.warm_up)
     made = dict(zip(missing, done, strict=True))
     results = []
@@ -68,54 +75,40 @@ def extract_all(cache: Cache, scheduler: Scheduler, clips: Sequence[Extraction])
     return results
 
 
-def with_trajectories(
-    cache: Cache, clip: Extracted, use: Callable[[Iterator[np.ndarray]], Value], chosen: np.ndarray | None = None
-) -> Value:
-    """Give `use` the clip's rows, or the `chosen` ones (sorted), in (n, 436) blocks.
-
-    If the entry proves damaged, extract again and start over.
-    """
-    try:
-        return use(_blocks(cache, clip, chosen))
-    except Unreadable:
-        _store(cache, clip.key, clip.extraction)
-        return use(_blocks(cache, clip, chosen))
-
-
-def _look_up(cache: Cache, extraction: Extraction) -> Extracted | InputError | str:
+def _look_up(cache: Cache, job: TrackingJob) -> CachedTrajectories | InputError | str:
     """The cached clip, or else its key."""
     try:
-        key = extraction_key(cache, extraction)
+        key = trajectories_key(cache, job)
     except InputError as error:
         return error
     summary = cache.load(KIND, key)
-    return key if summary is None else Extracted(key, extraction, **summary)
+    return key if summary is None else CachedTrajectories(key, job, **summary)
 
 
-def _extract(cache: Cache, job: tuple[str, Extraction]) -> Extracted | InputError:
+def _extract(cache: Cache, keyed: tuple[str, TrackingJob]) -> CachedTrajectories | InputError:
     try:
-        return _store(cache, *job)
+        return _store(cache, *keyed)
     except InputError as error:
         return error
 
 
-def _store(cache: Cache, key: str, extraction: Extraction) -> Extracted:
-    video = extraction.open()
+def _store(cache: Cache, key: str, job: TrackingJob) -> CachedTrajectories:
+    video = job.open()
     count = blocks = 0
-    with writing(cache.path(KIND, key), KIND) as writer:
-        for rows in extraction.blocks(video):
+    with new_stored(cache.path(KIND, key), KIND) as writer:
+        for rows in job.blocks(video):
             writer.put(f"block{blocks}", pack(rows))
             count, blocks = count + len(rows), blocks + 1
-        if extraction_key(cache, extraction) != key:
-            raise InputError(f"{extraction.path}: the clip changed during the run")
+        if trajectories_key(cache, job) != key:
+            raise InputError(f"{job.path}: the clip changed during the run")
         if not video.moves():
             count = blocks = 0
         writer.put_tree({"count": count, "frames": video.tracked_count, "blocks": blocks, "stretched": video.stretched})
-    return Extracted(key, extraction, count, video.tracked_count, blocks, video.stretched)
+    return CachedTrajectories(key, job, count, video.tracked_count, blocks, video.stretched)
 
 
-def _blocks(cache: Cache, clip: Extracted, chosen: np.ndarray | None) -> Iterator[np.ndarray]:
-    with reading(cache.path(KIND, clip.key), KIND) as reader:
+def _blocks(cache: Cache, clip: CachedTrajectories, chosen: np.ndarray | None) -> Iterator[np.ndarray]:
+    with open_stored(cache.path(KIND, clip.key), KIND) as reader:
         for index in range(clip.blocks):
             stored = reader.get(f"block{index}").view(_PACKED)
             if chosen is not None:

@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from jsrda import trajectories
 from jsrda.errors import InputError
-from jsrda.features.trajectories.extraction import Extraction, Spool, spool
+from jsrda.features.trajectories.tracking import Spool, TrackingJob, spool
 from jsrda.outputs import is_stream, text_kind
 from jsrda.parallel.scheduler import Scheduler
 from jsrda.store.own_files import EXPORT_FILE
@@ -32,7 +32,7 @@ def text_output(out: Path) -> Iterator[BinaryIO]:
             yield file
 
 
-def export_text(clips: Sequence[Extraction], out: BinaryIO, scheduler: Scheduler) -> list[str]:
+def export_text(clips: Sequence[TrackingJob], out: BinaryIO, scheduler: Scheduler) -> list[str]:
     """Write the clips' rows one after another. Returns the failures; a clip that fails writes nothing."""
     failures: list[str] = []
     for _, blocks in _extracted(clips, scheduler, failures):
@@ -41,7 +41,7 @@ def export_text(clips: Sequence[Extraction], out: BinaryIO, scheduler: Scheduler
     return failures
 
 
-def export_hdf5(clips: Sequence[Extraction], out: Path, scheduler: Scheduler) -> list[str]:
+def export_hdf5(clips: Sequence[TrackingJob], out: Path, scheduler: Scheduler) -> list[str]:
     """One table of all rows; clip i has the rows offsets[i] to offsets[i + 1]. Returns the failures."""
     failures: list[str] = []
     names, offsets = [], [0]
@@ -67,8 +67,8 @@ def export_hdf5(clips: Sequence[Extraction], out: Path, scheduler: Scheduler) ->
 
 
 def _extracted(
-    clips: Sequence[Extraction], scheduler: Scheduler, failures: list[str]
-) -> Iterator[tuple[Extraction, Spool]]:
+    clips: Sequence[TrackingJob], scheduler: Scheduler, failures: list[str]
+) -> Iterator[tuple[TrackingJob, Spool]]:
     with TemporaryDirectory(prefix="jsrda-") as folder:
         jobs = [(clip, Path(folder, str(index))) for index, clip in enumerate(clips)]
         results = scheduler.stream("extract", _spool_to_file, jobs, trajectories.warm_up)
@@ -81,7 +81,7 @@ def _extracted(
             path.unlink()
 
 
-def _spool_to_file(job: tuple[Extraction, Path]) -> int | InputError:
+def _spool_to_file(job: tuple[TrackingJob, Path]) -> int | InputError:
     clip, path = job
     try:
         with path.open("wb") as file:

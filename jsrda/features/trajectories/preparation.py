@@ -62,10 +62,6 @@ class PreparedVideo:
         """Whether anything but noise changes in these of the clip's own frames."""
         return not self._denoise or any(self._moving[first : None if last is None else last + 1])
 
-    def seconds(self, first: int, last: int) -> tuple[float, float]:
-        """When these of the clip's own frames start and end."""
-        return self.times[first], self.times[last + 1] if last + 1 < len(self.times) else self.end_time
-
     def _own_frames(self) -> Iterator[np.ndarray]:
         try:
             for pixels, time, duration in self._frames:

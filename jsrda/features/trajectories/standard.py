@@ -10,8 +10,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from jsrda.features.trajectories.extraction import Extraction
 from jsrda.features.trajectories.survey import Survey
+from jsrda.features.trajectories.tracking import TrackingJob
+from jsrda.store.registry import storable
 from jsrda.trajectories import TrajectorySettings
 from jsrda.video.retiming import steps_between
 from jsrda.video.source import DEFAULT_FPS
@@ -25,6 +26,7 @@ _FAR_SMALLER, _FIRM_SAMPLES = 1.5, 10
 _SMALLEST_SIDE = 48
 
 
+@storable("standard")
 @dataclass(frozen=True)
 class Standard:
     """The commonest camera among some clips. Movers are sizes as shares of the frame's short side."""
@@ -45,20 +47,20 @@ class Standard:
         if not movers:
             return cls(fps, side)
         typical, (low, high) = float(np.exp(np.log(movers).mean())), np.quantile(movers, [0.02, 0.98]).tolist()
-        usual = [min(low, typical / _LEAST_SPREAD), max(high, typical * _LEAST_SPREAD)]
+        usual = min(low, typical / _LEAST_SPREAD), max(high, typical * _LEAST_SPREAD)
         return cls(fps, side, typical, usual, min(*movers, usual[0]))
 
-    def applied(self, extraction: Extraction, found: Survey, *, is_new: bool = False) -> Extraction:
+    def applied(self, job: TrackingJob, found: Survey, *, is_new: bool = False) -> TrackingJob:
         """How to extract the surveyed clip. `is_new`: it had no part in setting the standard."""
         # Footage that states no rate is taken to have the standard's. Without one, each keeps its own, made steady.
         rate = found.fps and (self.fps or found.fps)
         if rate and all(steps_between(seconds, rate) == 1 for seconds in found.intervals) and not is_new:
             rate = None
-        settings = extraction.settings
+        settings = job.settings
         side = self._tracked_side(found, settings, is_new)
         if side != settings.tracked_side(found.side):
             settings = settings.model_copy(update={"min_side": side, "max_side": side})
-        return replace(extraction, settings=settings, rate=rate, altered=bool(rate) or not found.clean)
+        return replace(job, settings=settings, rate=rate, altered=bool(rate) or not found.clean)
 
     def _tracked_side(self, found: Survey, settings: TrajectorySettings, is_new: bool) -> int:
         """More pixels may show the same scene finer, or more of the scene. The size of the movers tells which."""

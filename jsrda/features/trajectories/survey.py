@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from jsrda.errors import InputError
-from jsrda.features.trajectories.cached import extraction_key
-from jsrda.features.trajectories.extraction import Extraction
+from jsrda.features.trajectories.cached import trajectories_key
+from jsrda.features.trajectories.tracking import TrackingJob
 from jsrda.parallel.scheduler import Scheduler
 from jsrda.store.cache import Cache, key_for
 from jsrda.video import Video
@@ -29,11 +29,11 @@ class Survey:
     clean: bool  # square 8-bit pixels without noise, in which something moves
 
 
-def survey(extraction: Extraction, opened: Video | None = None, large_enough: float = np.inf) -> Survey:
+def survey(job: TrackingJob, opened: Video | None = None, large_enough: float = np.inf) -> Survey:
     """Stops early once movers that are `large_enough` have been seen. Damage is left for the extraction to name."""
     sampler, sizes, large, moving = Sampler(), list[float](), 0, False
-    with extraction.working():
-        clip = extraction.open(opened)
+    with job.working():
+        clip = job.open(opened)
         for number, frame in enumerate(clip.denoised_frames()):
             if not ((pair := sampler.pair(frame, clip.times[number])) and moves(*pair)):
                 continue
@@ -47,7 +47,7 @@ def survey(extraction: Extraction, opened: Video | None = None, large_enough: fl
     stretches = np.array_split(sizes, max(1, len(sizes) // _STRETCH)) if sizes else []
     largest = sorted(map(_full_size, stretches))[-_LARGEST_STRETCHES:]
     return Survey(
-        fps=video.fps if video.states_rate or extraction.fps else None,
+        fps=video.fps if video.states_rate or job.fps else None,
         intervals=[float(intervals.min()), float(intervals.max())] if len(intervals) else [],
         side=min(video.width, video.height),
         mover=float(np.median(largest)) if largest else None,
@@ -56,14 +56,14 @@ def survey(extraction: Extraction, opened: Video | None = None, large_enough: fl
     )
 
 
-def survey_all(cache: Cache, scheduler: Scheduler, clips: Sequence[Extraction]) -> list[Survey | InputError]:
+def survey_all(cache: Cache, scheduler: Scheduler, clips: Sequence[TrackingJob]) -> list[Survey | InputError]:
     return scheduler.map("survey", partial(_remembered, cache), clips)
 
 
-def _remembered(cache: Cache, extraction: Extraction) -> Survey | InputError:
+def _remembered(cache: Cache, job: TrackingJob) -> Survey | InputError:
     try:
-        key = key_for("surveys", extraction_key(cache, extraction), extraction.fps)
-        return Survey(**cache.remember("surveys", key, lambda: vars(survey(extraction))))
+        key = key_for("surveys", trajectories_key(cache, job), job.fps)
+        return Survey(**cache.remember("surveys", key, lambda: vars(survey(job))))
     except InputError as error:
         return error
 

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,18 +14,21 @@ import numpy as np
 from jsrda.errors import InputError
 from jsrda.features.trajectories.preparation import PreparedVideo
 from jsrda.filenames import find_clips
+from jsrda.records import Picture
 from jsrda.settings import validated
 from jsrda.trajectories import Batch, TrajectorySettings, set_relative_time
-from jsrda.trajectories.columns import COLUMNS
+from jsrda.trajectories.columns import COLUMNS, FRAME
+from jsrda.trajectories.constants import TRAJECTORY_FRAMES
 from jsrda.trajectories.tracker import Tracker
 from jsrda.video import Video, open_video, read_boxes
 
 BLOCK_ROWS = 4096
+NO_TRACKS = np.empty((0, TRAJECTORY_FRAMES, 2), np.float32)
 _BOX_SUFFIXES = (".txt", ".bb", ".csv")
 
 
 @dataclass(frozen=True)
-class Extraction:
+class TrackingJob:
     """What to extract, and how. By default the frames are tracked as they are."""
 
     path: Path
@@ -84,6 +88,14 @@ class Extraction:
         if video.damage:
             raise video.damage
 
+    def busiest_frame(self, limit: float = np.inf) -> Picture:
+        """The frame on which most trajectories end, among the first `limit`, with those trajectories."""
+        job, number, tracks = replace(self, rate=None), 0, NO_TRACKS  # it must be one of the clip's own frames
+        for batch in takewhile(lambda batch: batch.rows[0, FRAME] < limit, job.batches(job.open())):
+            if len(batch.rows) > len(tracks):
+                number, tracks = int(batch.rows[0, FRAME]), batch.points
+        return next(islice(job.open_video().frames(), number, None)), tracks
+
     def blocks(self, video: PreparedVideo) -> Iterator[np.ndarray]:
         """The batches' rows, gathered into a few large arrays. Raises Damaged after the last."""
         held: list[np.ndarray] = []
@@ -119,9 +131,9 @@ class Spool:
             yield rows
 
 
-def spool(extraction: Extraction, video: PreparedVideo, file: IO[bytes]) -> None:
+def spool(job: TrackingJob, video: PreparedVideo, file: IO[bytes]) -> None:
     """Write the clip's rows for a `Spool`."""
-    for rows in extraction.blocks(video):
+    for rows in job.blocks(video):
         file.write(rows.data)
 
 
@@ -159,8 +171,8 @@ def extract(path: str | Path, boxes: str | Path | None = None, **settings: Any) 
 
     `settings` are those of the config's `trajectories` section, such as `camera="fixed"`.
     """
-    extraction = Extraction(Path(path), validated(TrajectorySettings, settings), boxes=Path(boxes) if boxes else None)
-    video = extraction.open()
-    rows = np.concatenate([np.empty((0, COLUMNS), np.float32), *extraction.blocks(video)])
+    job = TrackingJob(Path(path), validated(TrajectorySettings, settings), boxes=Path(boxes) if boxes else None)
+    video = job.open()
+    rows = np.concatenate([np.empty((0, COLUMNS), np.float32), *job.blocks(video)])
     set_relative_time(rows, video.tracked_count)
     return rows

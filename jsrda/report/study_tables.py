@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 from jsrda.records import Study
-from jsrda.report.comparisons import Analysis, Comparison, Series, SweepPanel, task_name
+from jsrda.report.comparisons import Analysis, Comparison, Series, SweepPanel
 from jsrda.report.notes import circumstances, counted, provenance
-from jsrda.report.protocols import METRIC_NAMES
-from jsrda.report.scores import Score
-from jsrda.report.table import Cell, Row, Table
+from jsrda.report.scores import Score, metric_name
+from jsrda.report.table_layout import Cell, Row, Table
 
 
 def with_interval(score: Score) -> str:
@@ -27,7 +26,7 @@ def _column(comparison: Comparison, scores: list[Score | None], interval: bool, 
         for row, (series, score) in enumerate(zip(comparison.series, scores, strict=True))
         if score and not series.noise
     }
-    top = max(rivals.values()) if ranked and len(rivals) > 1 and not comparison.reading.leaky else -1
+    top = max(rivals.values()) if ranked and len(rivals) > 1 and not comparison.rules.leaks else -1
     return [_cell(score, interval, rivals.get(row) == top) for row, score in enumerate(scores)]
 
 
@@ -39,7 +38,7 @@ def _comparison_table(study: Study, comparison: Comparison, metrics: tuple[str, 
     columns = [[Cell(each.name) for each in series]]
     partial = any(len(each.outcomes) < len(tasks) for each in series)
     for metric in metrics:
-        name = METRIC_NAMES[metric]
+        name = metric_name(metric)
         heads.append((("", "mean") if metric == metrics[0] else ("", name.split()[0])) if several else (name,))
         means = [each.mean.get(metric) for each in series]
         columns.append(_column(comparison, means, metric == metrics[0] or not several, ranked=not partial))
@@ -47,26 +46,26 @@ def _comparison_table(study: Study, comparison: Comparison, metrics: tuple[str, 
         heads.append(("", "tasks"))
         columns.append([Cell(f"{len(each.outcomes)}/{len(tasks)}") for each in series])
     if several:
-        views = {view for sources, target in tasks for view in (*sources, target)}
-        for sources, target in tasks:
-            rest = len(sources) > 2 and {*sources, target} == views
-            heads.append(("rest" if rest else "+".join(sources), target))
-            scores = [each.scores.get((sources, target), {}).get(metrics[0]) for each in series]
+        views = {view for task in tasks for view in task.views}
+        for task in tasks:
+            rest = len(task.sources) > 2 and set(task.views) == views
+            heads.append(("rest" if rest else "+".join(task.sources), task.target))
+            scores = [each.scores.get(task, {}).get(metrics[0]) for each in series]
             columns.append(_column(comparison, scores, interval=False, ranked=True))
         if any(head[0] == "rest" for head in heads) and "rest" not in views:
             notes.insert(0, f"rest: all of {', '.join(sorted(views))} but the target.")
         if len(metrics) > 1:
             notes.insert(0, "unseen, seen: mean recall of the unseen action, and mean accuracy on the others.")
     rows = [Row(list(cells), each.noise) for each, *cells in zip(series, *columns, strict=True)]
-    scope = task_name(tasks[0]) if len(tasks) == 1 else comparison.kind
+    scope = str(tasks[0]) if len(tasks) == 1 else comparison.kind
     return Table(
-        f"{comparison.protocol}, {scope}: {METRIC_NAMES[metrics[0]]} (%)", provenance(study), heads, rows, notes
+        f"{comparison.protocol}, {scope}: {metric_name(metrics[0])} (%)", provenance(study), heads, rows, notes
     )
 
 
 def comparison_tables(study: Study, comparison: Comparison, brief: bool = False) -> list[Table]:
     """The headline table and, unless `brief`, one for each further metric."""
-    metrics = comparison.reading.metrics
+    metrics = comparison.rules.metrics
     further = () if brief or len(comparison.tasks) < 2 else metrics[1:]
     return [_comparison_table(study, comparison, shown) for shown in (metrics, *((metric,) for metric in further))]
 
@@ -74,13 +73,13 @@ def comparison_tables(study: Study, comparison: Comparison, brief: bool = False)
 def sweep_table(study: Study, panel: SweepPanel) -> Table:
     """The last key runs along the columns; the methods and any other keys run down the rows."""
     whole = panel.whole
-    metric = whole.reading.metrics[0]
+    metric = whole.rules.metrics[0]
     values = list(dict.fromkeys(setting[-1] for setting in panel.settings))
 
     def cell(series: Series | None, oracle: bool) -> Cell:
         if series is None:
             return _cell(None)
-        plain = _cell(series.mean[metric], best=oracle and not whole.reading.leaky)
+        plain = _cell(series.mean[metric], best=oracle and not whole.rules.leaks)
         share = f" ({len(series.outcomes)}/{len(whole.tasks)} tasks)" * (len(series.outcomes) < len(whole.tasks))
         return replace(plain, text="*" * oracle + plain.text + share)
 
@@ -96,12 +95,12 @@ def sweep_table(study: Study, panel: SweepPanel) -> Table:
     if notes:
         notes.append(
             "The oracle is meaningless under this protocol: choose settings under a leak-free one."
-            if whole.reading.leaky
+            if whole.rules.leaks
             else "An oracle value is picked on the test scores, so it overstates what new data would give."
         )
     tasks = whole.tasks
-    scope = task_name(tasks[0]) if len(tasks) == 1 else f"mean of {counted(len(tasks), whole.kind + ' task')}"
-    title = f"Sweep of {' and '.join(panel.keys)}, {whole.protocol}, {scope}: {METRIC_NAMES[metric]} (%)"
+    scope = str(tasks[0]) if len(tasks) == 1 else f"mean of {counted(len(tasks), whole.kind + ' task')}"
+    title = f"Sweep of {' and '.join(panel.keys)}, {whole.protocol}, {scope}: {metric_name(metric)} (%)"
     heads: list[tuple[str, ...]] = [(panel.keys[-1],), *((value,) for value in values)]
     return Table(title, provenance(study), heads, rows, notes + circumstances(whole))
 

@@ -1,0 +1,63 @@
+"""Methods from outside jsrda: `package.module:Class`, entry points, and objects from Python."""
+
+import inspect
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from importlib.metadata import entry_points
+from typing import Any
+
+from sklearn.base import BaseEstimator, ClassifierMixin, clone, is_classifier
+
+from jsrda.config.importing import imported
+from jsrda.config.yaml_text import tidy_key, typed
+from jsrda.errors import InputError
+from jsrda.methods import Method, PlainClassifier
+from jsrda.settings import settings_model, unknown, validated
+
+ENTRY_POINTS = "jsrda.methods"
+
+
+def installed() -> dict[str, str]:
+    """Names that other packages offer, with the `module:Class` of each."""
+    return {
+        point.name.lower().replace("_", "-"): f"{point.module}:{point.attr}"
+        for point in entry_points(group=ENTRY_POINTS)
+    }
+
+
+def users_estimator(given: Any, settings: Mapping[str, Any], seed: int) -> Any:
+    """An unfitted estimator from a path, a class or an object. Nothing is called before it is known to be one."""
+    kind = imported(given) if isinstance(given, str) else given
+    is_object = not isinstance(given, str) and isinstance(kind, BaseEstimator) and is_classifier(kind)
+    if not is_object and not (
+        inspect.isclass(kind) and issubclass(kind, ClassifierMixin | Method) and hasattr(kind, "get_params")
+    ):
+        raise InputError(f"{given!r:.60} is neither a jsrda.Method nor a scikit-learn classifier")
+    known = {tidy_key(name): name for name in (kind.get_params() if is_object else inspect.signature(kind).parameters)}
+    for key in settings:
+        if tidy_key(key) not in known:
+            raise InputError(unknown("key", key, known.values()))
+    chosen = {known[tidy_key(key)]: value for key, value in settings.items()}
+    try:
+        estimator = clone(kind).set_params(**typed(chosen)) if is_object else kind(**_typed_for(kind, chosen))
+        # The same run gives the same answers, and `seed` varies them.
+        parameters = estimator.get_params()
+        seeds = [name for name, value in parameters.items() if name.endswith("random_state") and value is None]
+        seeds += ["seed"] * ("seed" in parameters and "seed" not in chosen and not is_object)
+        return clone(estimator).set_params(**dict.fromkeys(seeds, seed))
+    except (TypeError, AttributeError, RuntimeError) as error:
+        raise InputError(f"cannot be set up as a scikit-learn estimator: {error}") from None
+
+
+def as_method(estimator: Any) -> Method:
+    return estimator if isinstance(estimator, Method) else PlainClassifier(estimator)
+
+
+def _typed_for(kind: type, chosen: dict[str, Any]) -> dict[str, Any]:
+    """Text stays text where a field is declared so; anything else is read as what it looks like."""
+    texts = {field.name for field in fields(kind) if field.type in (str, "str")} if is_dataclass(kind) else set()
+    chosen = {name: value if name in texts else typed(value) for name, value in chosen.items()}
+    if not is_dataclass(kind):
+        return chosen
+    checked = validated(settings_model(kind), chosen)
+    return {name: getattr(checked, name) for name in chosen}

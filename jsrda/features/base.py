@@ -1,0 +1,117 @@
+"""What every source provides. A source gives timed rows, and an encoder turns any span of them into a vector."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+
+from jsrda.datasets import Dataset
+from jsrda.errors import InputError
+from jsrda.features.columns import Columns
+from jsrda.parallel.scheduler import Scheduler
+from jsrda.records import Clip, Picture
+from jsrda.store.cache import Cache
+
+Value = TypeVar("Value")
+Blocks = Iterable[np.ndarray]  # some rows, a few at a time; it can be read again and again
+
+
+class ClipRows(ABC):
+    """The rows of one clip of a dataset: a small handle, which a job can carry to another process."""
+
+    key: str  # the same for the same rows
+    count: int
+    stretched: bool  # in time, to be long enough
+
+    @abstractmethod
+    def read(
+        self, cache: Cache, use: Callable[[Iterator[np.ndarray]], Value], chosen: np.ndarray | None = None
+    ) -> Value:
+        """Give `use` the rows in blocks, or only the `chosen` ones (sorted). It may be called a second time."""
+
+
+class Recording(ABC):
+    """New input to a model, read once. Frames are its own, from 0. A span without rows is None."""
+
+    name: str
+    fps: float = 0.0  # the usual rate
+    times: Sequence[float] = (0.0,)  # when each frame that has been read starts
+
+    @abstractmethod
+    def whole(self) -> Blocks | None:
+        """Read to the end."""
+
+    def progress(self) -> Iterator[int]:
+        """Read to the end, saying again and again before which frame all rows are known."""
+        raise NotImplementedError
+
+    def span(self, first: int, last: int) -> Blocks | None:
+        """The rows of frames that `progress` has passed."""
+        raise NotImplementedError
+
+    def forget_before(self, frame: int) -> None:  # noqa: B027
+        """No further span will start earlier."""
+
+    def seconds(self, first: int, last: int) -> tuple[float, float]:
+        """When these frames start and end."""
+        return 0.0, 0.0
+
+    def check_window(self, frames: int, text: str) -> None:  # noqa: B027
+        """Refuse a window of this many frames if it is too short to hold a row."""
+
+    def close(self) -> None:  # noqa: B027
+        """Let go of what it holds."""
+
+    @property
+    def damage(self) -> InputError | None:
+        """Known once it has been read."""
+        return None
+
+
+class Source(ABC):
+    """One kind of features. A model stores its source, with what that has learned about the cameras."""
+
+    ready_made: ClassVar[bool] = False  # it gives one vector per clip, which needs no encoder
+
+    @property
+    @abstractmethod
+    def columns(self) -> Columns: ...
+
+    @abstractmethod
+    def extract(
+        self, clips: Sequence[Clip], dataset: Dataset, cache: Cache, scheduler: Scheduler
+    ) -> Sequence[ClipRows | InputError]:
+        """A clip that cannot be read gives its error, and the others go on."""
+
+    def faults(self, dataset: Dataset, cache: Cache, scheduler: Scheduler, *, decode: bool) -> list[str]:
+        """Why clips cannot be read, found without extracting them. Without `decode`, only their beginnings count."""
+        return []
+
+    def summary(self, clips: Sequence[Any]) -> str:
+        """A line on what `extract` gave."""
+        return "This dataset holds features, so there is nothing to extract."
+
+    def notes(self, clips: Sequence[Any]) -> list[str]:
+        """What a reader of the results should know about the extracted clips."""
+        return []
+
+    def pictures(self, clips: Mapping[str, Any]) -> dict[str, Picture]:
+        """For the report, by caption."""
+        return {}
+
+    def advice(self) -> str | None:
+        """For whoever has just fitted a model."""
+        return None
+
+    def inputs(self, given: Any, fps: float | None, boxes: Path | None) -> Sequence[Callable[[], Recording]]:
+        """What a model is asked about, each still to be opened, perhaps in another process."""
+        raise NotImplementedError
+
+    def check_window(self, frames: int | None, text: str) -> None:
+        """Refuse, before any input is read, a window that could hold no row. `frames` is None for one in seconds."""
+        raise InputError("this model was fitted on ready-made vectors, which have no time, and so no windows")
+
+    def warm_up(self) -> None:  # noqa: B027
+        """Compile its kernels, once for all workers."""

@@ -1,0 +1,139 @@
+"""The source `trajectories`."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+from jsrda import trajectories
+from jsrda.datasets import Dataset
+from jsrda.errors import InputError
+from jsrda.features.base import Recording, Source
+from jsrda.features.columns import TRAJECTORIES, Columns
+from jsrda.features.ranges import in_frames
+from jsrda.features.trajectories.cached import CachedTrajectories, extract_all
+from jsrda.features.trajectories.recording import TrackedRecording, check_length
+from jsrda.features.trajectories.standard import Standard
+from jsrda.features.trajectories.survey import survey_all
+from jsrda.features.trajectories.tracking import TrackingJob, box_files, clips_under
+from jsrda.parallel.scheduler import Scheduler
+from jsrda.records import Clip, Picture
+from jsrda.store.cache import Cache
+from jsrda.store.registry import storable
+from jsrda.trajectories import TrajectorySettings
+from jsrda.video import open_video
+
+log = logging.getLogger(__name__)
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+@storable("trajectories")
+@dataclass
+class Trajectories(Source):
+    section: dict[str, Any]  # of the config
+    standard: Standard | None = None  # set by the first clips that are extracted; without it, footage stays as it is
+    used_boxes: bool = False
+
+    @property
+    def columns(self) -> Columns:
+        return TRAJECTORIES
+
+    @property
+    def settings(self) -> TrajectorySettings:
+        return TrajectorySettings(**self.section)
+
+    def extract(
+        self, clips: Sequence[Clip], dataset: Dataset, cache: Cache, scheduler: Scheduler
+    ) -> list[CachedTrajectories | InputError]:
+        def standardised(jobs: Sequence[TrackingJob]) -> list[TrackingJob | InputError]:
+            surveys = survey_all(cache, scheduler, jobs)
+            if not (readable := [each for each in surveys if not isinstance(each, InputError)]):
+                return [each for each in surveys if isinstance(each, InputError)]
+            standard = self.standard = self.standard or Standard.of(readable)
+            found = zip(jobs, surveys, strict=True)
+            return [each if isinstance(each, InputError) else standard.applied(job, each) for job, each in found]
+
+        self.used_boxes |= any(clip.boxes for clip in clips)
+        jobs = _past_errors(standardised, self._jobs(clips, dataset, cache, scheduler))
+        return _past_errors(partial(extract_all, cache, scheduler), jobs)
+
+    def faults(self, dataset: Dataset, cache: Cache, scheduler: Scheduler, *, decode: bool) -> list[str]:
+        jobs = self._jobs(dataset.clips, dataset, cache, scheduler)
+        return [
+            str(fault) for fault in _past_errors(partial(scheduler.map, "read", partial(_fault, decode)), jobs) if fault
+        ]
+
+    def summary(self, clips: Sequence[CachedTrajectories]) -> str:
+        counts = sorted(clip.count for clip in clips)
+        median, still = counts[len(counts) // 2], counts.count(0)
+        return f"{len(counts):,} clips, {sum(counts):,} trajectories: median {median:,}, {still} clips with none."
+
+    def notes(self, clips: Sequence[CachedTrajectories]) -> list[str]:
+        rates, settings = [clip.job.rate for clip in clips if clip.job.rate], self.settings
+        steady = f"{rates[0]:g} frames a second" if len(set(rates)) == 1 else "a steady rate"
+        counts = {
+            f"Clips resampled to {steady}": len(rates),
+            "Clips of another frame size, brought to the scale of the commonest": sum(
+                c.job.settings != settings for c in clips
+            ),
+        }
+        return [f"{what}: {count:,}" for what, count in counts.items() if count]
+
+    def pictures(self, clips: Mapping[str, CachedTrajectories]) -> dict[str, Picture]:
+        name = sorted(clips, key=lambda name: (clips[name].count, name))[len(clips) // 2]
+        return {f"Trajectories of {name}": clips[name].job.busiest_frame(limit=300)}
+
+    def advice(self) -> str | None:
+        if self.standard and self.standard.fps:
+            return None
+        return "The clips state no frame rate. Fit with --fps, and the model can take footage of other rates."
+
+    def inputs(self, given: Any, fps: float | None, boxes: Path | None) -> list[Callable[[], Recording]]:
+        """Each video, frame folder, or clip under a folder."""
+        clips, settings = clips_under(given), self.settings
+        if self.used_boxes and not boxes and settings.camera != "fixed":
+            log.warning("The model was fitted with person boxes. If the camera moves, give these clips' boxes too.")
+        if fps is None and self.standard:
+            fps = self.standard.fps
+        return [
+            partial(TrackedRecording, TrackingJob(clip, settings, boxes=file, fps=fps, denoise=True), self.standard)
+            for clip, file in zip(clips, box_files(boxes, clips), strict=True)
+        ]
+
+    def check_window(self, frames: int | None, text: str) -> None:
+        if frames is not None:
+            check_length(frames, text)
+
+    def warm_up(self) -> None:
+        trajectories.warm_up()
+
+    def _jobs(
+        self, clips: Sequence[Clip], dataset: Dataset, cache: Cache, scheduler: Scheduler
+    ) -> list[TrackingJob | InputError]:
+        """Before they are brought to the standard."""
+        job = partial(TrackingJob, settings=self.settings, share=dataset.excerpt, fps=dataset.fps, denoise=True)
+        return [
+            clip if isinstance(clip, InputError) else job(clip.path, start=clip.start, end=clip.end, boxes=clip.boxes)
+            for clip in in_frames(clips, dataset.fps, cache, scheduler)
+        ]
+
+
+def _past_errors(
+    stage: Callable[[Sequence[Item]], Sequence[Result | InputError]], items: Sequence[Item | InputError]
+) -> list[Result | InputError]:
+    """A stage's results for the items that are no errors, with the errors still in their places."""
+    results = iter(stage([item for item in items if not isinstance(item, InputError)]))
+    return [item if isinstance(item, InputError) else next(results) for item in items]
+
+
+def _fault(decode: bool, job: TrackingJob) -> InputError | None:
+    try:
+        for _ in islice(open_video(job.path, job.start, job.end).timed_frames(), None if decode else 1):
+            pass
+    except InputError as error:
+        return error
+    return None
