@@ -1,6 +1,9 @@
 import os
+import shutil
 import subprocess
 import sys
+
+from jsrda import kernels
 
 KERNEL = """
 from jsrda.kernels import cached_kernel
@@ -27,6 +30,18 @@ def test_a_kernel_is_compiled_once_and_again_when_a_neighbour_changes(tmp_path):
     assert [run(tmp_path), run(tmp_path)] == [["2", "0"], ["2", "1"]]
     (tmp_path / "neighbour.py").write_text("FACTOR = 3")
     assert run(tmp_path) == ["3", "0"]
+
+
+def test_a_kernel_is_compiled_again_when_the_vector_layer_changes(tmp_path):
+    (tmp_path / "kernel.py").write_text(KERNEL)
+    (tmp_path / "neighbour.py").write_text("from jsrda.lanes import FACTOR")
+    package = tmp_path / "jsrda"
+    package.mkdir()
+    (package / "__init__.py").touch()
+    shutil.copy(kernels.__file__, package)
+    for factor in "23":
+        (package / "lanes.py").write_text(f"FACTOR = {factor}")
+        assert run(tmp_path) == [factor, "0"]
 
 
 def test_kernels_are_cached_when_the_installation_cannot_be_written(tmp_path):

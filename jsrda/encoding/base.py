@@ -26,6 +26,7 @@ class Encoder(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
     """
 
     learns: ClassVar[bool] = True  # if not, fitting reads no rows
+    _tables: ClassVar[tuple[str, ...]] = ()  # cached properties that follow from the fitted state
 
     descriptors: Annotated[tuple[Descriptor, ...], MinLen(1)] = get_args(Descriptor)
     per_clip: Annotated[int, Ge(1), Le(1_000_000)] = 200
@@ -107,6 +108,10 @@ class Encoder(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
     @property
     def n_features_in_(self) -> int:
         return self.columns_["width"]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the cached tables, which are laid out for this processor."""
+        return {key: value for key, value in super().__getstate__().items() if key not in self._tables}
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -26,6 +26,8 @@ CONSTANT = 1e-6
 class Fisher(Encoder):
     """For each descriptor: PCA, the position appended, a mixture's gradients, signed square root, unit length."""
 
+    _tables = ("_mixtures", "_projections")
+
     gaussians: Annotated[int, Ge(1), Le(1024)] = 32
     pca_share: Annotated[float, Gt(0), Le(1)] = 0.5
     position: tuple[Position, ...] = ("height", "time")

@@ -21,6 +21,8 @@ from jsrda.store.registry import storable
 class LLC(Encoder):
     """A k-means codebook of the joined descriptors; a clip's vector holds each word's largest absolute weight."""
 
+    _tables = ("_index",)
+
     words: Annotated[int, Ge(1), Le(100_000)] = 2000
     neighbours: Annotated[int, Ge(1), Le(MAX_NEIGHBOURS)] = 5
     # A smaller ridge would drown in the float32 rounding of the distances.
@@ -48,7 +50,6 @@ class LLC(Encoder):
 
     @cached_property
     def _index(self) -> WordIndex:
-        """Files do not hold it."""
         return index_words(self.codebook_)
 
 

@@ -1,32 +1,32 @@
 """The kernel of a Gaussian mixture: posteriors, and the sums that they weight, a block of descriptors at a time."""
 
 import math
+import operator
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
-from jsrda.encoding.simd import (
-    FLOAT,
-    FLOATS,
-    INT,
-    LANES,
-    LONG,
-    WIDE,
-    Memory,
-    aligned,
-    broadcast,
-    larger,
-    multiply_add,
-    round_up,
-)
 from jsrda.kernels import cached_kernel
+from jsrda.lanes import (
+    HAS_AVX512,
+    INT32,
+    REGISTER,
+    REGISTER_LANES,
+    Value,
+    Variable,
+    aligned,
+    apply,
+    emit,
+    fold,
+    maximum,
+    round_up,
+    steps,
+    traced,
+)
 
-TILE_ROWS, TILE_COLUMNS = 8 if WIDE else 6, 2 * LANES
+TILE_ROWS, TILE_COLUMNS = 8 if HAS_AVX512 else 6, 2 * REGISTER_LANES
 # A block stays in the first-level cache. Sums are float32 within it and float64 across blocks.
 BLOCK_ROWS = 72
 # Posteriors below 2⁻⁶⁰ are raised to it: they count for nothing either way, and subnormal numbers are slow.
@@ -41,7 +41,7 @@ _ROUNDER = 1.5 * 2**23
 
 def pack_coefficients(coefficients: np.ndarray) -> np.ndarray:
     """(g, 1 + 2d) as the kernel reads them: transposed, in base 2, and filled up with impossible Gaussians."""
-    packed = aligned((coefficients.shape[1], round_up(len(coefficients), TILE_COLUMNS)))
+    packed = aligned(np.empty, (coefficients.shape[1], round_up(len(coefficients), TILE_COLUMNS)))
     packed[0], packed[1:] = -1e38, 0
     packed[:, : len(coefficients)] = coefficients.T / math.log(2)
     return packed
@@ -53,8 +53,8 @@ def weighted_powers(descriptors: np.ndarray, packed: np.ndarray) -> np.ndarray:
     if 1 + 2 * descriptors.shape[1] != terms:
         raise ValueError(f"descriptors of shape {descriptors.shape} do not fit a mixture in {terms // 2} dimensions")
     totals = np.zeros((round_up(terms, TILE_ROWS), gaussians))
-    powers = aligned((BLOCK_ROWS, round_up(len(totals), LANES)))
-    scratch = powers, aligned((BLOCK_ROWS, gaussians)), aligned(totals.shape)
+    powers = aligned(np.empty, (BLOCK_ROWS, round_up(len(totals), REGISTER_LANES)))
+    scratch = powers, aligned(np.empty, (BLOCK_ROWS, gaussians)), aligned(np.empty, totals.shape)
     _add_blocks(np.require(descriptors, np.float32, ["C", "W"]), packed, *scratch, totals)
     return totals[:terms].T
 
@@ -75,9 +75,9 @@ def _add_blocks(
     for first in range(0, count, BLOCK_ROWS):
         size = min(BLOCK_ROWS, count - first)
         for i in range(size):
-            if width >= LANES:
-                for column in range(0, width, LANES):  # the last vector overlaps the one before
-                    _copy_and_square(descriptors, powers, first + i, i, min(column, width - LANES))
+            if width >= REGISTER_LANES:
+                for column in range(0, width, REGISTER_LANES):  # the last vector overlaps the one before
+                    _copy_and_square(descriptors, powers, first + i, i, min(column, width - REGISTER_LANES))
             else:
                 for column in range(width):
                     value = descriptors[first + i, column]
@@ -89,89 +89,67 @@ def _add_blocks(
             _softmax_rows(posteriors, i)
         for gaussian in range(0, packed.shape[1], TILE_COLUMNS):
             for term in range(0, len(sums), TILE_ROWS):
-                _product_tile(powers.T, posteriors, sums, term, gaussian, size)
+                _transposed_product_tile(powers, posteriors, sums, term, gaussian, size)
         flat_totals, flat_sums = totals.ravel(), sums.ravel()
         for position in range(len(flat_sums)):
             flat_totals[position] += flat_sums[position]
 
 
-@intrinsic
-def _copy_and_square(typing: Any, descriptors: Any, powers: Any, source: Any, target: Any, column: Any) -> Any:
-    """LANES values of one descriptor, and their squares, into a row of [1, x, x²]."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        descriptors, powers = Memory.of(context, builder, signature, arguments)
-        source, target, column = arguments[2:]
-        values = descriptors.load(FLOATS, descriptors.row(source), column)
-        powers.store(values, powers.row(target), 1, column)
-        powers.store(builder.fmul(values, values), powers.row(target), 1, descriptors.shape[1], column)
-
-    return types.void(descriptors, powers, types.int64, types.int64, types.int64), generate
+@traced
+def _copy_and_square(descriptors: Any, powers: Any, source: Any, target: Any, column: Any) -> None:
+    """A vector of one descriptor's values, and their squares, into a row of [1, x, x²]."""
+    values, place = descriptors.row(source).load(column), powers.row(target) + (1 + column)
+    place[0], place[descriptors.shape[1]] = values, values * values
 
 
-@intrinsic
-def _product_tile(typing: Any, left: Any, right: Any, product: Any, row: Any, column: Any, depth: Any) -> Any:
-    """The tile at (row, column) of left[:, :depth] @ right[:depth]. `left` may be transposed."""
-    transposed = left.layout == "F"
+@traced
+def _product_tile(left: Any, right: Any, product: Any, row: Any, column: Any, depth: Any) -> None:
+    _multiply(lambda i, k: left.row(row + i).item(k), right, product, row, column, depth)
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        left, right, product = Memory.of(context, builder, signature, arguments)
-        row, column, depth = arguments[3:]
-        columns = range(0, TILE_COLUMNS, LANES)
-        sums = {(i, j): cgutils.alloca_once_value(builder, FLOATS(None)) for i in range(TILE_ROWS) for j in columns}
-        with cgutils.for_range(builder, depth) as loop:
-            vectors = {j: right.load(FLOATS, right.row(loop.index), column, j) for j in columns}
-            for i in range(TILE_ROWS):
-                place = (left.row(loop.index), row, i) if transposed else (left.row(row, i), loop.index)
-                value = broadcast(builder, left.load(FLOAT, *place))
-                for j in columns:
-                    builder.store(multiply_add(builder, value, vectors[j], builder.load(sums[i, j])), sums[i, j])
+
+@traced
+def _transposed_product_tile(left: Any, right: Any, product: Any, row: Any, column: Any, depth: Any) -> None:
+    _multiply(lambda i, k: (left.row(k) + row).item(i), right, product, row, column, depth)
+
+
+def _multiply(left: Callable[[int, Any], Any], right: Any, product: Any, row: Any, column: Any, depth: Any) -> None:
+    """The tile at (row, column) of L[:, :depth] @ right[:depth], where left(i, k) is L[row + i, k]."""
+    columns = range(0, TILE_COLUMNS, REGISTER_LANES)
+    sums = {(i, j): Variable(0, REGISTER) for i in range(TILE_ROWS) for j in columns}
+    for k in steps(0, depth):
+        vectors = {j: (right.row(k) + column).load(j) for j in columns}
         for (i, j), total in sums.items():
-            product.store(builder.load(total), product.row(row, i), column, j)
+            total.value = apply("fmuladd", vectors[j], left(i, k), total.value)
+    for (i, j), total in sums.items():
+        product.row(row + i)[column + j] = total.value
 
-    return types.void(left, right, product, types.int64, types.int64, types.int64), generate
 
-
-@intrinsic
-def _softmax_rows(typing: Any, values: Any, row: Any) -> Any:
+@traced
+def _softmax_rows(values: Any, row: Any) -> None:
     """Replace TILE_ROWS rows by 2ˣ/Σ2ˣ. They go together, so that none waits for its own last result."""
+    rows = [values.row(row + i) for i in range(TILE_ROWS)]
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        (values,) = Memory.of(context, builder, signature, arguments)
-        rows = [values.row(arguments[1], i) for i in range(TILE_ROWS)]
+    def sweep(change: Callable[[int, Any], Any], combine: Callable[[Any, Any], Any], start: float) -> list[Any]:
+        """Change each vector in place, and combine each row's results into every lane."""
+        results = [Variable(start, REGISTER) for _ in rows]
+        for column in steps(0, values.shape[1], REGISTER_LANES):
+            for i, result in enumerate(results):
+                rows[i][column] = vector = change(i, rows[i].load(column))
+                result.value = combine(vector, result.value)
+        return [fold(result.value, combine) for result in results]
 
-        def sweep(change: Callable[[int, Any], Any], combine: Callable[[Any, Any], Any], start: float) -> list[Any]:
-            """Change each vector in place, and combine each row's results into every lane."""
-            results = [cgutils.alloca_once_value(builder, FLOATS(start)) for _ in rows]
-            with cgutils.for_range_slice(builder, LONG(0), values.shape[1], LONG(LANES)) as (column, _):
-                for i, result in enumerate(results):
-                    vector = change(i, values.load(FLOATS, rows[i], column))
-                    values.store(vector, rows[i], column)
-                    builder.store(combine(vector, builder.load(result)), result)
-            return [_across_lanes(builder, builder.load(result), combine) for result in results]
-
-        tops = sweep(lambda i, x: x, lambda x, y: larger(builder, x, y), -math.inf)
-        totals = sweep(lambda i, x: _exp2(builder, builder.fsub(x, tops[i])), builder.fadd, 0.0)
-        sweep(lambda i, x: builder.fdiv(x, totals[i]), builder.fadd, 0.0)
-
-    return types.void(values, types.int64), generate
+    tops = sweep(lambda i, x: x, maximum, -math.inf)
+    totals = sweep(lambda i, x: _exp2(x - tops[i]), operator.add, 0)
+    sweep(lambda i, x: x / totals[i], operator.add, 0)
 
 
-def _across_lanes(builder: Any, vector: Any, combine: Callable[[Any, Any], Any]) -> Any:
-    for bit in range(LANES.bit_length() - 1):
-        partners = ir.VectorType(INT, LANES)([lane ^ (1 << bit) for lane in range(LANES)])
-        vector = combine(vector, builder.shuffle_vector(vector, vector, partners))
-    return vector
-
-
-def _exp2(builder: Any, exponent: Any) -> Any:
+def _exp2(exponent: Any) -> Any:
     """2ˣ for x ≤ 0: a polynomial in x's fraction, with its whole part added to the exponent bits."""
-    integers = ir.VectorType(INT, LANES)
-    exponent = larger(builder, exponent, FLOATS(LEAST_EXPONENT))
-    whole = builder.fadd(exponent, FLOATS(_ROUNDER))
-    fraction = builder.fsub(exponent, builder.fsub(whole, FLOATS(_ROUNDER)))
-    power = FLOATS(float(_POWER_OF_TWO[0]))
+    exponent = maximum(exponent, LEAST_EXPONENT)
+    whole = exponent + _ROUNDER
+    fraction, power = exponent - (whole - _ROUNDER), _POWER_OF_TWO[0]
     for coefficient in _POWER_OF_TWO[1:]:
-        power = multiply_add(builder, power, fraction, FLOATS(float(coefficient)))
-    bits = builder.add(builder.bitcast(power, integers), builder.shl(builder.bitcast(whole, integers), integers(23)))
-    return builder.bitcast(bits, FLOATS)
+        power = apply("fmuladd", fraction, power, coefficient)
+    builder, integers = emit(), ir.VectorType(INT32, REGISTER_LANES)
+    shifted = builder.shl(builder.bitcast(whole.raw, integers), integers(23))
+    return Value(builder.bitcast(builder.add(builder.bitcast(power.raw, integers), shifted), REGISTER))

@@ -8,83 +8,79 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
-from jsrda.encoding.simd import FEATURES, FLOAT, FLOATS, INT, LANES, LONG, WIDE, Memory, broadcast, call, multiply_add
+from jsrda.lanes import (
+    CPU_FEATURES,
+    FLOAT,
+    HAS_AVX512,
+    INT32,
+    REGISTER,
+    REGISTER_LANES,
+    Value,
+    Variable,
+    apply,
+    call,
+    emit,
+    minimum,
+    steps,
+    traced,
+)
 
-_VNNI = ("+avx512vnni" if WIDE else "+avxvnni") in FEATURES
+_VNNI = ("+avx512vnni" if HAS_AVX512 else "+avxvnni") in CPU_FEATURES
 ROW_TYPE, WORD_TYPE, PER_LANE = (np.int8, np.uint8, 4) if _VNNI else (np.float32, np.float32, 1)
 # VNNI wants one side unsigned, so words are stored with this added.
 WORD_OFFSET = 128
 # A tile's sums fill the registers: 24 of 32, or 12 of 16.
-TILE_ROWS, TILE_WORDS = 6, 64 if WIDE else 2 * LANES
+TILE_ROWS, TILE_WORDS = 6, 64 if HAS_AVX512 else 2 * REGISTER_LANES
 MASK_BITS = 64
 
-_LANE = INT if _VNNI else FLOAT
-_SUMS = ir.VectorType(_LANE, LANES)
+_LANE = INT32 if _VNNI else FLOAT
+_ZEROS = Value(ir.VectorType(_LANE, REGISTER_LANES)(None))
 
 
-def _accumulate(builder: Any, sums: Any, words: Any, row: Any) -> Any:
+def _accumulate(sums: Any, words: Any, row: Any) -> Any:
     if _VNNI:
-        return call(builder, f"llvm.x86.avx512.vpdpbusd.{32 * LANES}", sums, words, row)
-    return multiply_add(builder, words, row, sums)
+        return call(f"llvm.x86.avx512.vpdpbusd.{32 * REGISTER_LANES}", sums, words, row)
+    return apply("fmuladd", words, row, sums)
 
 
-@intrinsic
+@traced
 def score_tile(
-    typing: Any, rows: Any, row_terms: Any, panels: Any, word_terms: Any, scores: Any, minima: Any, row: Any, panel: Any
-) -> Any:
+    rows: Any, row_terms: Any, panels: Any, word_terms: Any, scores: Any, minima: Any, row: Any, panel: Any
+) -> None:
     """Score TILE_ROWS rows, from `row` on, against one panel of TILE_WORDS words.
 
     scores[i, j] = word_terms[1, j] + word_terms[0, j]·row_terms[i, 0]·(rows[i]·word j − row_terms[i, 1]), and
     minima[i, j % MASK_BITS] is lowered to it. `panels` is (panels, steps, TILE_WORDS·PER_LANE).
     """
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        rows, row_terms, panels, word_terms, scores, minima = Memory.of(context, builder, signature, arguments)
-        row, panel = arguments[6:]
-        columns = range(0, TILE_WORDS, LANES)
-        sums = {(i, j): cgutils.alloca_once_value(builder, _SUMS(None)) for i in range(TILE_ROWS) for j in columns}
-        with cgutils.for_range(builder, panels.shape[1]) as loop:
-            step = builder.mul(loop.index, LONG(TILE_WORDS))
-            words = {j: panels.load(_SUMS, panels.row(panel), step, j) for j in columns}
-            for i in range(TILE_ROWS):
-                value = broadcast(builder, rows.load(_LANE, rows.row(row, i), loop.index))
-                for j in columns:
-                    builder.store(_accumulate(builder, builder.load(sums[i, j]), words[j], value), sums[i, j])
-
-        word = builder.mul(panel, LONG(TILE_WORDS))
-        lane = builder.urem(word, LONG(MASK_BITS))
+    columns = range(0, TILE_WORDS, REGISTER_LANES)
+    sums = {(i, j): Variable(_ZEROS) for i in range(TILE_ROWS) for j in columns}
+    for step in steps(0, panels.shape[1]):
+        words = {j: panels.row(panel).view(_LANE).load(step * TILE_WORDS + j) for j in columns}
         for i in range(TILE_ROWS):
-            scale, offset = (broadcast(builder, row_terms.load(FLOAT, row_terms.row(row, i), k)) for k in (0, 1))
+            value = rows.row(row + i).view(_LANE).item(step)
             for j in columns:
-                product = builder.load(sums[i, j])
-                product = builder.fsub(builder.sitofp(product, FLOATS) if _VNNI else product, offset)
-                product = builder.fmul(product, builder.fmul(scale, word_terms.load(FLOATS, word, j)))
-                score = builder.fadd(product, word_terms.load(FLOATS, word_terms.stride, word, j))
-                scores.store(score, scores.row(row, i), word, j)
-                least = minima.load(FLOATS, minima.row(row, i), lane, j)
-                least = builder.select(builder.fcmp_ordered("<", score, least), score, least)
-                minima.store(least, minima.row(row, i), lane, j)
+                sums[i, j].value = _accumulate(sums[i, j].value, words[j], value)
 
-    return types.void(rows, row_terms, panels, word_terms, scores, minima, types.int64, types.int64), generate
-
-
-@intrinsic
-def at_most(typing: Any, values: Any, row: Any, start: Any, limit: Any) -> Any:
-    """A mask whose bit j says that values[row, start + j] ≤ limit, for j below MASK_BITS."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        (values,) = Memory.of(context, builder, signature, arguments)
-        row, start, limit = arguments[1:]
-        loaded = values.load(ir.VectorType(FLOAT, MASK_BITS), values.row(row), start)
-        return builder.bitcast(builder.fcmp_ordered("<=", loaded, broadcast(builder, limit, MASK_BITS)), LONG)
-
-    return types.int64(values, types.int64, types.int64, types.float32), generate
+    builder, first = emit(), panel * TILE_WORDS
+    for i in range(TILE_ROWS):
+        scale, offset = (row_terms.row(row + i).item(k).to(REGISTER).raw for k in (0, 1))
+        least = minima.row(row + i) + (first & MASK_BITS - 1)
+        for j in columns:
+            # Bare instructions take the kernel's fastmath. `Value`'s would round otherwise, and so change codebooks.
+            product = builder.sitofp(sums[i, j].value.raw, REGISTER) if _VNNI else sums[i, j].value.raw
+            product = builder.fmul(builder.fsub(product, offset), builder.fmul(scale, word_terms.load(first + j).raw))
+            score = Value(builder.fadd(product, word_terms.row(1).load(first + j).raw))
+            scores.row(row + i)[first + j] = score
+            least[j] = minimum(score, least.load(j))
 
 
-@intrinsic
-def count_bits(typing: Any, mask: Any) -> Any:
-    return types.int64(types.int64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+@traced
+def mask_at_most(values: Any, row: Any, start: Any, limit: Any) -> Any:
+    """A mask whose bit j says that values[row, start + j] ≤ limit, a float32, for j below MASK_BITS."""
+    return (values.row(row).load(start, MASK_BITS) <= limit).bits()
+
+
+@traced
+def count_bits(mask: Any) -> Any:
+    return Value(emit().ctpop(mask.raw))

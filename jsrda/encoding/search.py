@@ -18,12 +18,12 @@ from jsrda.encoding.scores import (
     TILE_WORDS,
     WORD_OFFSET,
     WORD_TYPE,
-    at_most,
     count_bits,
+    mask_at_most,
     score_tile,
 )
-from jsrda.encoding.simd import aligned, round_up
 from jsrda.kernels import cached_kernel
+from jsrda.lanes import aligned, round_up
 
 MAX_NEIGHBOURS = MASK_BITS
 # Rows are padded to a multiple of this many values, which leaves vectorised loops no remainder.
@@ -45,7 +45,7 @@ class WordIndex(NamedTuple):
 def padded(*parts: np.ndarray) -> np.ndarray:
     """The parts side by side as float32, then zeros: the form in which the kernels take rows."""
     width = sum(part.shape[1] for part in parts)
-    rows = aligned((len(parts[0]), round_up(width, ROW_MULTIPLE)))
+    rows = aligned(np.empty, (len(parts[0]), round_up(width, ROW_MULTIPLE)))
     np.concatenate(parts, axis=1, out=rows[:, :width])
     rows[:, width:] = 0
     return rows
@@ -58,12 +58,12 @@ def index_words(words: np.ndarray) -> WordIndex:
     centre = words.mean(axis=0)
     slots = round_up(count, MASK_BITS)
     rounded = np.zeros((slots, words.shape[1]), ROW_TYPE)
-    terms = aligned((2, slots))
+    terms = aligned(np.empty, (2, slots))
     terms[0], terms[1] = 0, FAR
     errors = np.empty(count, np.float32)
     _round_rows(words, centre, rounded, terms[0], terms[1], errors)
     shifted = (rounded[:, : steps * PER_LANE].astype(np.int16) + WORD_OFFSET).astype(WORD_TYPE)
-    panels = aligned((slots // TILE_WORDS, steps, TILE_WORDS * PER_LANE), WORD_TYPE)
+    panels = aligned(np.empty, (slots // TILE_WORDS, steps, TILE_WORDS * PER_LANE), WORD_TYPE)
     panels.view(np.int32)[:] = shifted.view(np.int32).reshape(-1, TILE_WORDS, steps).transpose(0, 2, 1)
     return WordIndex(words, centre, panels, terms, errors)
 
@@ -77,8 +77,8 @@ def nearest_words(index: WordIndex, rows: np.ndarray, count: int, exact: bool = 
         raise ValueError(f"cannot find {count} of {index.words.shape} words for {rows.shape} rows")
     nearest = np.zeros((len(rows), count), np.int32)
     distances = np.full((len(rows), count), FAR)
-    scores = aligned((BLOCK_ROWS, index.terms.shape[1] + 16))  # + 16: rows fall in different cache sets
-    _search(rows, *index, exact, scores, aligned((BLOCK_ROWS, MASK_BITS)), nearest, distances)
+    scores = aligned(np.empty, (BLOCK_ROWS, index.terms.shape[1] + 16))  # + 16: rows fall in different cache sets
+    _search(rows, *index, exact, scores, aligned(np.empty, (BLOCK_ROWS, MASK_BITS)), nearest, distances)
     return nearest, distances
 
 
@@ -155,7 +155,7 @@ def _search(
             row = first + i
             likely = FAR  # at least `count` words score this or less, and seldom more
             for lane in range(MASK_BITS):
-                enough = count_bits(at_most(minima, i, 0, minima[i, lane])) >= count
+                enough = count_bits(mask_at_most(minima, i, 0, minima[i, lane])) >= count
                 likely = min(likely, minima[i, lane] if enough else FAR)
             for position in range(_collect(scores, i, len(words), likely, candidates)):
                 word = candidates[position]
@@ -176,7 +176,7 @@ def _collect(scores: np.ndarray, row: int, words: int, limit: float, found: np.n
     count = 0
     limit = min(limit, float(FAR) / 2)  # padding scores FAR
     for start in range(0, words, MASK_BITS):
-        mask = at_most(scores, row, start, limit)
+        mask = mask_at_most(scores, row, start, np.float32(limit))
         end = count + count_bits(mask)
         # Few masks have over two bits. Writing two entries regardless spares a branch that cannot be predicted.
         while True:

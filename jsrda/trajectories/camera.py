@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from jsrda.lanes import VECTOR, apply, kernel, select, steps, traced
 from jsrda.trajectories.constants import CORNER_QUALITY
 from jsrda.trajectories.corners import is_boxed, strongest_corners
 from jsrda.trajectories.homography import fit_homography
-from jsrda.trajectories.lanes import VECTOR, apply, kernel, select, steps, traced
 from jsrda.trajectories.planes import HEIGHT, ORIGIN, STRIDE, WIDTH, Plane, columns_from
 from jsrda.trajectories.resampling import sample
 
@@ -51,7 +51,7 @@ def looks_still(
 
 
 @kernel
-def _follow(corners: np.ndarray, flow: np.ndarray, level: np.ndarray) -> np.ndarray:
+def _match_by_flow(corners: np.ndarray, flow: np.ndarray, level: np.ndarray) -> np.ndarray:
     matches = np.empty((4, len(corners)))
     for index in range(len(corners)):
         x, y = corners[index, 0], corners[index, 1]
@@ -65,7 +65,7 @@ def estimate_motion(
     flow: np.ndarray, scores: np.ndarray, level: np.ndarray, best: np.ndarray, boxes: np.ndarray
 ) -> np.ndarray | None:
     """The homography that most of the earlier frame's corners follow, or None if too few agree."""
-    matches = _follow(strongest_corners(scores, level, best, boxes), flow, level)
+    matches = _match_by_flow(strongest_corners(scores, level, best, boxes), flow, level)
     homography = np.empty((3, 3))
     return homography if fit_homography(matches, float(level[WIDTH]), homography) else None
 

@@ -1,7 +1,7 @@
 """The constants of improved dense trajectories (Wang and Schmid, 2013) that several stages share."""
 
-STEPS = 15
-TRAJECTORY_FRAMES = STEPS + 1
+TRAJECTORY_FRAMES = 16
+STEPS = TRAJECTORY_FRAMES - 1
 GRID_PITCH = 5
 CORNER_QUALITY = 0.001
 MOST_LEVELS = 8

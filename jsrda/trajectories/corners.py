@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from jsrda.lanes import LANES, Pointer, Variable, apply, fold, kernel, maximum, select, steps, traced, when
 from jsrda.trajectories.constants import CORNER_QUALITY
-from jsrda.trajectories.lanes import LANES, Pointer, Variable, apply, fold, kernel, maximum, select, steps, traced, when
 from jsrda.trajectories.planes import HEIGHT, ORIGIN, STRIDE, WIDTH, Plane, columns_from, neighbours
 
 MOST_CORNERS = 1000

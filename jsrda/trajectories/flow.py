@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from jsrda.trajectories.lanes import (
+from jsrda.lanes import (
     LANES,
     VECTOR,
     Pointer,
@@ -149,7 +149,7 @@ def _filter(rough: Any, level: Any, flow: Any, scratch: Any) -> None:
 
 
 @kernel
-def sweep(
+def dense_flow(
     frame: np.ndarray,
     first: np.ndarray,
     second: np.ndarray,

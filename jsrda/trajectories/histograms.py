@@ -11,9 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from jsrda.trajectories.columns import FRAME
-from jsrda.trajectories.constants import BINS, PATCH, SPACE_CELLS, STEPS, TIME_CELLS
-from jsrda.trajectories.lanes import (
+from jsrda.lanes import (
     LANES,
     apply,
     fold,
@@ -26,6 +24,8 @@ from jsrda.trajectories.lanes import (
     traced,
     when,
 )
+from jsrda.trajectories.columns import FRAME
+from jsrda.trajectories.constants import BINS, PATCH, SPACE_CELLS, STEPS, TIME_CELLS
 from jsrda.trajectories.planes import HEIGHT, STRIDE, WIDTH, Plane, columns_from
 from jsrda.trajectories.tracks import HISTOGRAMS, LEVEL, POINTS, RECORD
 

@@ -1,8 +1,11 @@
-"""A homography from point matches, by RANSAC and a least-squares fit to the inliers."""
+"""A homography from point matches, by RANSAC and a least-squares fit to the inliers.
+
+OpenCV's `findHomography` is slower (scripts/bench/extraction.py), and its other draws would change the trajectories.
+"""
 
 import numpy as np
 
-from jsrda.trajectories.lanes import kernel
+from jsrda.lanes import kernel
 
 _TOLERANCE = 1.0
 _CONFIDENCE = 0.995

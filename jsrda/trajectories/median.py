@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from jsrda.trajectories.lanes import LANES, Pointer, maximum, minimum, steps
+from jsrda.lanes import LANES, Pointer, maximum, minimum, steps
 from jsrda.trajectories.planes import Plane, neighbours
 
 _SORT_FIVE = (0, 1), (3, 4), (2, 4), (2, 3), (1, 4), (0, 3), (0, 2), (1, 3), (1, 2)

@@ -10,12 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from jsrda.lanes import LANES, VECTOR, Pointer, clamp, round_up, shuffle, steps
 from jsrda.trajectories.constants import GRID_PITCH, MOST_LEVELS, PATCH
-from jsrda.trajectories.lanes import LANES, VECTOR, Pointer, clamp, shuffle, steps
 
 WIDTH, HEIGHT, STRIDE, ORIGIN, FIRST_CELL = range(5)
 SPARE_ROWS = 5
-_ALIGNMENT = 64
 SCALES = np.cumprod([1] + [np.sqrt(2)] * (MOST_LEVELS - 1), dtype=np.float32)
 
 
@@ -26,19 +25,11 @@ def lay_out(width: int, height: int) -> tuple[np.ndarray, int, int]:
         if min(width, height) ** 2 < PATCH**2 * 2**index:
             break
         level_width, level_height = (round(float(np.float32(side) / scale)) for side in (width, height))
-        stride = -(-level_width // LANES) * LANES + LANES
+        stride = round_up(level_width, LANES) + LANES
         levels.append((level_width, level_height, stride, size + SPARE_ROWS * stride, cells))
         size += (level_height + 2 * SPARE_ROWS) * stride
         cells += (level_width // GRID_PITCH) * (level_height // GRID_PITCH)
     return np.array(levels, dtype=np.int64), size, cells
-
-
-def aligned_zeros(size: int, dtype: type = np.float32) -> np.ndarray:
-    """Zeros that start on a cache line, so that a vector never straddles two."""
-    length = size * np.dtype(dtype).itemsize
-    memory = np.zeros(length + _ALIGNMENT, np.uint8)
-    start = -memory.ctypes.data % _ALIGNMENT
-    return memory[start : start + length].view(dtype)
 
 
 def level_view(buffer: np.ndarray, level: np.ndarray, channels: int = 1) -> np.ndarray:

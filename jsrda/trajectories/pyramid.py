@@ -6,9 +6,10 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
+from jsrda.lanes import aligned
 from jsrda.trajectories.corners import score_corners
-from jsrda.trajectories.flow import COEFFICIENTS, SCRATCH_ROWS, sweep
-from jsrda.trajectories.planes import STRIDE, aligned_zeros, lay_out, level_view
+from jsrda.trajectories.flow import COEFFICIENTS, SCRATCH_ROWS, dense_flow
+from jsrda.trajectories.planes import STRIDE, lay_out, level_view
 from jsrda.trajectories.resampling import plan_resampling
 
 
@@ -21,7 +22,7 @@ class Images:
     """A frame's 8-bit pyramid: one `buffer`, and a (height, width) view of each level."""
 
     def __init__(self, levels: np.ndarray, size: int) -> None:
-        self.buffer = aligned_zeros(size, np.uint8)
+        self.buffer = aligned(np.zeros, size, np.uint8)
         self.views = [level_view(self.buffer, level)[:, 0] for level in levels]
 
     def fill_from_finest(self) -> None:
@@ -34,9 +35,9 @@ class Pyramid:
 
     def __init__(self, width: int, height: int) -> None:
         self.levels, self._size, self.cells = lay_out(width, height)
-        self.scratch = aligned_zeros(SCRATCH_ROWS * int(self.levels[0, STRIDE]))
-        self.scores, self.best_scores = aligned_zeros(self._size), np.zeros(len(self.levels), np.float32)
-        self._earlier, self._later, self._warped = (aligned_zeros(COEFFICIENTS * self._size) for _ in range(3))
+        self.scratch = aligned(np.zeros, SCRATCH_ROWS * int(self.levels[0, STRIDE]))
+        self.scores, self.best_scores = aligned(np.zeros, self._size), np.zeros(len(self.levels), np.float32)
+        self._earlier, self._later, self._warped = (aligned(np.zeros, COEFFICIENTS * self._size) for _ in range(3))
         self._workspace = (self.levels, *_plan(width, height), self.new_flow(), self.scratch)
         self._started = False
 
@@ -44,17 +45,17 @@ class Pyramid:
         return Images(self.levels, self._size)
 
     def new_flow(self) -> np.ndarray:
-        return aligned_zeros(2 * self._size)
+        return aligned(np.zeros, 2 * self._size)
 
     def flow_to_next(self, images: Images, flow: np.ndarray) -> None:
         """Take the next frame, and write the flow that leads to it (nothing for the first)."""
         self._earlier, self._later = self._later, self._earlier
-        sweep(images.buffer, self._earlier, self._later, flow, *self._workspace, self._started)
+        dense_flow(images.buffer, self._earlier, self._later, flow, *self._workspace, self._started)
         self._started = True
 
     def flow_to_warped(self, images: Images, flow: np.ndarray) -> None:
         """The flow of the latest pair again, with `images` in place of its later frame."""
-        sweep(images.buffer, self._earlier, self._warped, flow, *self._workspace, True)
+        dense_flow(images.buffer, self._earlier, self._warped, flow, *self._workspace, True)
 
     def score(self, images: Images) -> None:
         score_corners(images.buffer, self.levels, self.scores, self.best_scores, self.scratch)

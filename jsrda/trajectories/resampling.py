@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from jsrda.trajectories.lanes import INDEX, LANES, Pointer, Variable, apply, maximum, repeat_while, select, steps, when
-from jsrda.trajectories.planes import HEIGHT, SCALES, WIDTH, Plane, aligned_zeros, neighbours
+from jsrda.lanes import INDEX, LANES, Pointer, Variable, aligned, apply, maximum, repeat_while, select, steps, when
+from jsrda.trajectories.planes import HEIGHT, SCALES, WIDTH, Plane, neighbours
 
 SHRINK, ENLARGE = range(2)
 ROW_GROUP = 4
@@ -56,7 +56,7 @@ def plan_resampling(levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
                 plans[index, kind, axis] = size, band.shape[1]
                 bands.append(np.pad(band.ravel(), (0, -band.size % LANES)))
                 size += len(bands[-1])
-    return np.concatenate(bands, out=aligned_zeros(size)), plans
+    return np.concatenate(bands, out=aligned(np.zeros, size)), plans
 
 
 def resample(source: Plane, target: Plane, bands: Pointer, plan: Pointer, scratch: Pointer) -> None:

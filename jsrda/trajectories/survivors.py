@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from jsrda.lanes import aligned, kernel
 from jsrda.trajectories.columns import (
     COLUMNS,
     FRAME,
@@ -12,21 +13,21 @@ from jsrda.trajectories.columns import (
     SCALE,
     SPREAD_X,
 )
-from jsrda.trajectories.constants import LARGEST_RELATIVE, STEPS
+from jsrda.trajectories.constants import LARGEST_RELATIVE, TRAJECTORY_FRAMES
 from jsrda.trajectories.histograms import EDGE_SUMS, OUTPUT_ORDER, describe_step
-from jsrda.trajectories.lanes import kernel
-from jsrda.trajectories.planes import aligned_zeros
 from jsrda.trajectories.rows import Batch
 from jsrda.trajectories.tracks import POINTS, RECORD, SHAPE
 
 
 @kernel
-def _report(records: np.ndarray, frame: int, size: np.ndarray, zoom: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _finished_rows(
+    records: np.ndarray, frame: int, size: np.ndarray, zoom: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Rows and points, in original pixels, of the leading records that end on `frame`."""
     count = 0
     while count < len(records) and records[count, FRAME] == frame:
         count += 1
-    rows, points = np.empty((count, COLUMNS), np.float32), np.empty((count, STEPS + 1, 2), np.float32)
+    rows, points = np.empty((count, COLUMNS), np.float32), np.empty((count, TRAJECTORY_FRAMES, 2), np.float32)
     for track in range(count):
         record, row = records[track], rows[track]
         row[FRAME], row[SCALE], row[RELATIVE_TIME] = frame, record[SCALE], 0
@@ -35,7 +36,7 @@ def _report(records: np.ndarray, frame: int, size: np.ndarray, zoom: np.ndarray)
             row[MEAN_X + axis] = (record[MEAN_X + axis] + 0.5) / zoom[axis] - 0.5
             row[SPREAD_X + axis] = record[SPREAD_X + axis] / zoom[axis]
             row[RELATIVE_X + axis] = min(max(row[MEAN_X + axis] / size[axis], 0.0), LARGEST_RELATIVE)
-            for step in range(STEPS + 1):
+            for step in range(TRAJECTORY_FRAMES):
                 points[track, step, axis] = (record[POINTS + 2 * step + axis] * record[SCALE] + 0.5) / zoom[axis] - 0.5
         for column in range(SHAPE, POINTS):
             row[column] = record[column]
@@ -59,8 +60,8 @@ class Survivors:
             waiting = self._records[self._start : self._stop]
             if 2 * len(waiting) + count > len(self._records):
                 capacity = 4 * len(waiting) + 2 * count
-                self._records = aligned_zeros(capacity * RECORD).reshape(capacity, RECORD)
-                self._edges = aligned_zeros(capacity * EDGE_SUMS)
+                self._records = aligned(np.zeros, (capacity, RECORD))
+                self._edges = aligned(np.zeros, capacity * EDGE_SUMS)
             self._records[: len(waiting)] = waiting
             self._start, self._stop = 0, len(waiting)
         return self._records[self._stop :]
@@ -74,6 +75,6 @@ class Survivors:
         """Add the step that ends on `frame` to every track, and release those that end there."""
         waiting = self._records[self._start : self._stop]
         describe_step(frame, waiting, images, flow, levels, self._edges, scratch)
-        rows, points = _report(waiting, frame, self._size, self._zoom)
+        rows, points = _finished_rows(waiting, frame, self._size, self._zoom)
         self._start += len(rows)
         return Batch(rows, points)

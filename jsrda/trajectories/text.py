@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from jsrda.lanes import kernel
 from jsrda.trajectories.columns import COLUMNS, DESCRIPTORS
-from jsrda.trajectories.lanes import kernel
 
 _FIRST_HISTOGRAM = DESCRIPTORS["hog"].start
 _LARGEST = 1e11  # with its decimals, still a 64-bit integer

@@ -8,14 +8,14 @@ import numpy as np
 from jsrda.errors import InputError
 from jsrda.trajectories.camera import estimate_motion, looks_still, warp_back
 from jsrda.trajectories.columns import COLUMNS
-from jsrda.trajectories.constants import STEPS
+from jsrda.trajectories.constants import STEPS, TRAJECTORY_FRAMES
 from jsrda.trajectories.pyramid import Pyramid
 from jsrda.trajectories.rescaling import Rescaling
 from jsrda.trajectories.rows import Batch
 from jsrda.trajectories.settings import TrajectorySettings
 from jsrda.trajectories.survivors import Survivors
 from jsrda.trajectories.text import format_idt
-from jsrda.trajectories.tracks import advance
+from jsrda.trajectories.tracks import advance_tracks
 
 _DEFAULTS = TrajectorySettings()
 _NO_BOXES = np.empty((0, 4))
@@ -37,10 +37,10 @@ class Tracker:
     ) -> None:
         self._rescaling, self._settings, self._boxes, self._homographies = rescaling, settings, boxes, homographies
         self._pyramid = pyramid = Pyramid(rescaling.width, rescaling.height)
-        self._images = [pyramid.new_images() for _ in range(STEPS + 1)]
+        self._images = [pyramid.new_images() for _ in range(TRAJECTORY_FRAMES)]
         self._flows = [pyramid.new_flow() for _ in range(STEPS)]
         self._warped, self._spare_flow = pyramid.new_images(), pyramid.new_flow()
-        self._history = np.empty((STEPS, STEPS + 1, pyramid.cells, 4), np.float32)
+        self._history = np.empty((STEPS, TRAJECTORY_FRAMES, pyramid.cells, 4), np.float32)
         self._counts = np.zeros((STEPS, len(pyramid.levels)), np.int64)
         self._survivors = Survivors(rescaling.size, rescaling.zoom)
 
@@ -57,14 +57,14 @@ class Tracker:
 
     def follow(self, frame: np.ndarray, number: int) -> np.ndarray | None:
         """Take frame `number`. Returns the camera motion that was removed, in rescaled pixels."""
-        pyramid, images = self._pyramid, self._images[number % (STEPS + 1)]
+        pyramid, images = self._pyramid, self._images[number % TRAJECTORY_FRAMES]
         self._rescaling.frame(frame, number, images.views[0])
         images.fill_from_finest()
         raw = stabilised = self._flows[number % STEPS]
         pyramid.flow_to_next(images, raw)
         motion = self._camera_motion(raw, number) if number else None
         if motion is not None:
-            earlier = self._images[(number - 1) % (STEPS + 1)]
+            earlier = self._images[(number - 1) % TRAJECTORY_FRAMES]
             warp_back(earlier.buffer, images.buffer, pyramid.levels[0], motion.astype(np.float32), self._warped.buffer)
             stabilised, self._spare_flow = self._spare_flow, raw
             pyramid.flow_to_warped(self._warped, stabilised)
@@ -72,12 +72,12 @@ class Tracker:
         pyramid.score(images)
         records = self._survivors.room_for(pyramid.cells)
         tracks = number, self._history, self._counts, pyramid.levels
-        self._survivors.keep(advance(*tracks, raw, stabilised, pyramid.scores, pyramid.best_scores, records))
+        self._survivors.keep(advance_tracks(*tracks, raw, stabilised, pyramid.scores, pyramid.best_scores, records))
         return motion
 
     def describe(self, number: int) -> Batch:
         """Describe the step that leads to frame `number`. Returns the tracks that end there."""
-        images, flow = self._images[(number - 1) % (STEPS + 1)], self._flows[number % STEPS]
+        images, flow = self._images[(number - 1) % TRAJECTORY_FRAMES], self._flows[number % STEPS]
         return self._survivors.describe(number, images.buffer, flow, self._pyramid.levels, self._pyramid.scratch)
 
     def _camera_motion(self, flow: np.ndarray, number: int) -> np.ndarray | None:
@@ -120,7 +120,7 @@ def track(
 def warm_up() -> None:
     """Compile every kernel, or load it from the disk cache."""
     texture = np.random.default_rng(0).integers(0, 256, (12, 20), np.uint8).repeat(4, axis=0).repeat(4, axis=1)
-    frames = [texture[:, shift : shift + 48] for shift in range(STEPS + 1)]
+    frames = [texture[:, shift : shift + 48] for shift in range(TRAJECTORY_FRAMES)]
     for settings in _DEFAULTS, TrajectorySettings(camera="moving"):
         list(track(frames, settings))
     format_idt(np.zeros((1, COLUMNS), np.float32))

@@ -6,14 +6,14 @@ x, y and the stabilised displacement that led to it, in the level's pixels; `cou
 
 import numpy as np
 
+from jsrda.lanes import kernel
 from jsrda.trajectories.columns import DESCRIPTORS, FRAME, LENGTH, MEAN_X, SCALE, SPREAD_X
-from jsrda.trajectories.constants import CORNER_QUALITY, GRID_PITCH, STEPS
-from jsrda.trajectories.lanes import kernel
+from jsrda.trajectories.constants import CORNER_QUALITY, GRID_PITCH, STEPS, TRAJECTORY_FRAMES
 from jsrda.trajectories.planes import FIRST_CELL, HEIGHT, ORIGIN, SCALES, STRIDE, WIDTH
 
 # A surviving track's record: the output's first 40 columns, its points, its level, then its histograms' sums.
 SHAPE, POINTS = DESCRIPTORS["shape"].start, DESCRIPTORS["shape"].stop
-LEVEL = POINTS + 2 * (STEPS + 1)
+LEVEL = POINTS + 2 * TRAJECTORY_FRAMES
 HISTOGRAMS, RECORD = 80, 512
 
 _LOST = -1.0
@@ -32,14 +32,14 @@ def _record_if_kept(history: np.ndarray, track: int, scale: float, record: np.nd
         return False
     for axis in range(2):
         total = squares = 0.0
-        for step in range(STEPS + 1):
+        for step in range(TRAJECTORY_FRAMES):
             position = history[step, track, axis] * scale
             total += position
             squares += position * position
             record[POINTS + 2 * step + axis] = history[step, track, axis]
-        mean = total / (STEPS + 1)
+        mean = total / TRAJECTORY_FRAMES
         record[MEAN_X + axis] = mean
-        record[SPREAD_X + axis] = np.sqrt(max(squares / (STEPS + 1) - mean * mean, 0.0))
+        record[SPREAD_X + axis] = np.sqrt(max(squares / TRAJECTORY_FRAMES - mean * mean, 0.0))
     if not _LEAST_SPREAD <= max(record[SPREAD_X], record[SPREAD_X + 1]) <= _MOST_SPREAD:
         return False
     length = longest = 0.0
@@ -62,7 +62,7 @@ def _record_if_kept(history: np.ndarray, track: int, scale: float, record: np.nd
 
 
 @kernel
-def advance(
+def advance_tracks(
     frame: int,
     history: np.ndarray,
     counts: np.ndarray,

@@ -1,4 +1,7 @@
-"""Extraction beside the yardstick: OpenCV's Farnebäck flow alone, over the same frame pairs and levels."""
+"""Extraction beside the yardstick: OpenCV's Farnebäck flow alone, over the same frame pairs and levels.
+
+Also the homography beside OpenCV's, which is why we keep our own.
+"""
 
 import os
 from collections.abc import Iterator
@@ -10,6 +13,7 @@ import cv2
 import numpy as np
 
 from jsrda.trajectories import TrajectorySettings, track, warm_up
+from jsrda.trajectories.homography import fit_homography
 from jsrda.trajectories.planes import lay_out
 from jsrda.video import open_video
 from scripts.bench.measure import Comparison, cost
@@ -52,9 +56,22 @@ def _extract(frames: list[np.ndarray], settings: TrajectorySettings) -> int:
     return sum(len(batch.rows) for batch in track(frames, settings))
 
 
+def homographies() -> Comparison:
+    """Matches on a pan, of which a person spoils a fifth. Both stop at the same confidence and number of trials."""
+    random = np.random.default_rng(0)
+    points = random.uniform(0, (320, 240), (200, 1000, 2))
+    moved = points + np.array([2, -1]) + random.normal(0, 0.1, points.shape)
+    moved[:, :200] += random.normal(0, 5, (200, 200, 2))
+    matches = np.concatenate([points, moved], axis=2).transpose(0, 2, 1)
+    ours = cost(lambda: [fit_homography(pair.copy(), 320.0, np.empty((3, 3))) for pair in matches])
+    peer = cost(lambda: [cv2.findHomography(*pair, cv2.RANSAC, 1.0) for pair in zip(points, moved, strict=True)])
+    return Comparison("Homography: 200 frame pairs of 1,000 matches", "OpenCV", ours, peer)
+
+
 def run() -> Iterator[Comparison]:
     cv2.setNumThreads(1)
     warm_up()
+    yield homographies()
     for name, frames in _clips():
         height, width = frames[0].shape
         peer = cost(partial(yardstick, frames), repeats=2)

@@ -1,5 +1,6 @@
 """What holds for every encoder."""
 
+import pickle
 import tracemalloc
 
 import numpy as np
@@ -59,6 +60,40 @@ def test_past_max_samples_early_and_late_clips_are_equally_likely_and_memory_is_
     assert peak < 8 * samples.nbytes
 
 
+def released_draws(sizes, per_clip, max_samples, seed):
+    """The (clip, row) pairs that runs have always drawn. Cached encoders rest on them."""
+    random = np.random.default_rng(seed)
+    counts = np.minimum(sizes, per_clip)
+    if counts.sum() > max_samples:
+        counts = random.multivariate_hypergeometric(counts, max_samples)
+    chosen = [np.sort(random.choice(size, count, replace=False)) for size, count in zip(sizes, counts, strict=True)]
+    return [[clip, row] for clip, rows in enumerate(chosen) for row in rows]
+
+
+@pytest.mark.parametrize("max_samples", [3, 40, 1000])
+@pytest.mark.parametrize("form", [list, iter])
+def test_fit_draws_what_a_run_draws(form, max_samples):
+    sizes = [500, 0, 7, 20, 12_000, 1, 30]
+    samples = Recorder(per_clip=20, max_samples=max_samples, seed=3).fit(form(numbered_clips(sizes))).samples_
+    assert samples[:, :2].tolist() == released_draws(sizes, 20, max_samples, 3)
+
+
+def test_fit_lazily_reads_only_the_rows_that_it_keeps():
+    asked = []
+
+    def read(index, chosen):
+        asked.append(len(chosen))
+        return trajectories(len(chosen))
+
+    Recorder(max_samples=10).fit_lazily([300] * 50, read)
+    assert sum(asked) == 10 and all(asked)
+
+
+def test_standard_order_sorts_the_names_and_drops_repeats():
+    encoder = Fisher(descriptors=("hof", "hog", "hof"), position=("x", "height")).in_standard_order()
+    assert encoder.get_params() == Fisher(descriptors=("hog", "hof"), position=("height", "x")).get_params()
+
+
 def test_fit_samples_keeps_at_most_max_samples():
     assert len(Recorder(max_samples=30).fit_samples(trajectories(100)).samples_) == 30
 
@@ -105,6 +140,13 @@ def test_the_state_is_plain_arrays_that_restore_it(fitted):
     np.testing.assert_array_equal(restored.encode([trajectories(50, 1)]), fitted.encode([trajectories(50, 1)]))
 
 
+def test_a_pickle_holds_nothing_that_is_laid_out_for_one_processor(fitted):
+    vector = fitted.encode([trajectories(50, 1)])
+    pickled = pickle.dumps(fitted)
+    assert b"WordIndex" not in pickled and b"_coefficients" not in pickled
+    np.testing.assert_array_equal(pickle.loads(pickled).encode([trajectories(50, 1)]), vector)
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("kind", ENCODERS)
 @pytest.mark.parametrize("case", DEGENERATE)
@@ -115,10 +157,11 @@ def test_degenerate_samples_give_unit_vectors(kind, case):
     np.testing.assert_allclose(np.linalg.norm(vectors, axis=1), 1, rtol=1e-5)
 
 
+@pytest.mark.parametrize("form", [list, iter])
 @pytest.mark.parametrize("clips", [[], [EMPTY, EMPTY]])
-def test_nothing_to_learn_from_is_refused(fitted, clips):
+def test_nothing_to_learn_from_is_refused(fitted, clips, form):
     with pytest.raises(InputError, match="no trajectories"):
-        clone(fitted).fit(clips)
+        clone(fitted).fit(form(clips))
 
 
 @pytest.mark.parametrize(

@@ -1,29 +1,50 @@
-"""Explicit vector code for numba kernels.
+"""Explicit vector code for numba kernels, where numba's vectoriser cannot find it by itself.
 
 A function decorated with `traced` runs once, at compile time, on `Value`s that emit LLVM instructions. Python loops
 and lists in it are therefore unrolled; `steps`, `repeat_while` and `when` emit control flow for run time. The vectors
 are LLVM's generic ones, which it splits into whatever registers the processor has. Nothing checks bounds.
 """
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partialmethod
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import config, types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic
 
 from jsrda.kernels import cached_kernel
 
+# numba compiles for the same features.
+CPU_FEATURES = set((get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES).split(","))
+HAS_AVX512 = "+avx512f" in CPU_FEATURES
 LANES = 16
-FLOAT, INDEX, _INT32 = ir.FloatType(), ir.IntType(64), ir.IntType(32)
-VECTOR = ir.VectorType(FLOAT, LANES)
+# For kernels that must count their registers. NEON has 32 registers of four floats, which serve as 16 of eight.
+REGISTER_LANES = 16 if HAS_AVX512 else 8 if {"+avx", "+avx2", "+neon"} & CPU_FEATURES else 4
+FLOAT, INDEX, INT32 = ir.FloatType(), ir.IntType(64), ir.IntType(32)
+VECTOR, REGISTER = ir.VectorType(FLOAT, LANES), ir.VectorType(FLOAT, REGISTER_LANES)
+_CACHE_LINE = 64
 _builder: ContextVar[Any] = ContextVar("builder")
 
 kernel = cached_kernel(error_model="numpy", no_cfunc_wrapper=True)
+
+
+def round_up(number: int, multiple: int) -> int:
+    return -(-number // multiple) * multiple
+
+
+def aligned(allocate: Callable[..., np.ndarray], shape: int | tuple[int, ...], dtype: type = np.float32) -> np.ndarray:
+    """`np.zeros` or `np.empty`, starting on a cache line, so that a vector never straddles two."""
+    size = math.prod(shape if isinstance(shape, tuple) else [shape]) * np.dtype(dtype).itemsize
+    memory = allocate(size + _CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % _CACHE_LINE
+    return memory[start : start + size].view(dtype).reshape(shape)
 
 
 def emit() -> Any:
@@ -31,22 +52,26 @@ def emit() -> Any:
 
 
 def convert(value: Any, kind: Any) -> Any:
-    """The LLVM value of a number, a list of lanes or a `Value`, as an INDEX, a FLOAT or a VECTOR."""
+    """The LLVM value of a number, a list of lanes or a `Value`, as an INDEX, a FLOAT or a vector."""
     if not isinstance(value, Value):
-        if kind == VECTOR:
-            return kind([float(lane) for lane in (value if isinstance(value, list) else [value] * LANES)])
+        if _is_vector(kind):
+            return kind([float(lane) for lane in (value if isinstance(value, list) else [value] * kind.count)])
         return kind(value)
     raw = value.raw
     if raw.type == INDEX and kind != INDEX:
         raw = emit().sitofp(raw, FLOAT)
-    if raw.type == FLOAT and kind == VECTOR:
-        return shuffle([Value(emit().insert_element(VECTOR(None), raw, _INT32(0)))], [0] * LANES).raw
+    if _is_vector(kind) and raw.type == kind.element:
+        return shuffle([Value(emit().insert_element(kind(None), raw, INT32(0)))], [0] * kind.count).raw
     return emit().fptosi(raw, INDEX) if raw.type == FLOAT and kind == INDEX else raw
+
+
+def _is_vector(kind: Any) -> bool:
+    return isinstance(kind, ir.VectorType)
 
 
 def _common(*values: Any) -> list[Any]:
     kinds = [value.raw.type for value in values if isinstance(value, Value)]
-    kind = next((kind for kind in (VECTOR, FLOAT, INDEX) if kind in kinds), VECTOR)
+    kind = next((kind for kind in (*filter(_is_vector, kinds), FLOAT, INDEX) if kind in kinds), VECTOR)
     return [convert(value, kind) for value in values]
 
 
@@ -96,7 +121,7 @@ class Value:
 
     def bits(self) -> Any:
         """A truth value per lane, as the bits of an integer."""
-        return Value(emit().zext(emit().bitcast(self.raw, ir.IntType(LANES)), INDEX))
+        return Value(emit().zext(emit().bitcast(self.raw, ir.IntType(self.raw.type.count)), INDEX))
 
     def first_true(self) -> Any:
         return Value(emit().cttz(self.bits().raw, cgutils.true_bit))
@@ -105,8 +130,15 @@ class Value:
 class Pointer:
     """An array's memory. `pointer[i]` is the vector of the 16 elements from i on, as floats."""
 
-    def __init__(self, raw: Any, element: Any) -> None:
-        self.raw, self.element = raw, element
+    def __init__(self, raw: Any, element: Any, shape: Sequence[Any] = ()) -> None:
+        self.raw, self.element, self.shape = raw, element, shape
+
+    def row(self, index: Any) -> "Pointer":
+        """`array[index]`, of a whole array in C order."""
+        return self + math.prod(self.shape[1:], start=index)
+
+    def view(self, element: Any) -> "Pointer":
+        return Pointer(emit().bitcast(self.raw, element.as_pointer()), element)
 
     def __add__(self, offset: Any) -> "Pointer":
         return Pointer(emit().gep(self.raw, [convert(offset, INDEX)]), self.element)
@@ -114,15 +146,19 @@ class Pointer:
     def _span(self, offset: Any, count: int) -> Any:
         return emit().bitcast((self + offset).raw, ir.VectorType(self.element, count).as_pointer())
 
+    def load(self, offset: Any, count: int = REGISTER_LANES) -> Any:
+        """A vector of the elements as they are."""
+        return Value(emit().load(self._span(offset, count), align=1))
+
     def read(self, offset: Any, count: int) -> Any:
-        raw = emit().load(self._span(offset, count), align=1)
-        return Value(raw if self.element == FLOAT else emit().uitofp(raw, ir.VectorType(FLOAT, count)))
+        vector = self.load(offset, count)
+        return vector if self.element == FLOAT else Value(emit().uitofp(vector.raw, ir.VectorType(FLOAT, count)))
 
     def __getitem__(self, offset: Any) -> Any:
         return self.read(offset, LANES)
 
     def __setitem__(self, offset: Any, value: Any) -> None:
-        raw = value.raw if isinstance(value, Value) and isinstance(value.raw.type, ir.VectorType) else None
+        raw = value.raw if isinstance(value, Value) and _is_vector(value.raw.type) else None
         raw = convert(value, VECTOR) if raw is None else raw
         if self.element != FLOAT:
             raw = emit().fptoui(raw, ir.VectorType(self.element, raw.type.count))
@@ -136,10 +172,10 @@ class Pointer:
 
 
 class Variable:
-    """A value that run-time loops and branches may change. Plain numbers start a vector."""
+    """A value that run-time loops and branches may change. Plain numbers start a vector of `kind`."""
 
-    def __init__(self, initial: Any) -> None:
-        raw = initial.raw if isinstance(initial, Value) else convert(initial, VECTOR)
+    def __init__(self, initial: Any, kind: Any = VECTOR) -> None:
+        raw = initial.raw if isinstance(initial, Value) else convert(initial, kind)
         self._slot = cgutils.alloca_once(emit(), raw.type)
         emit().store(raw, self._slot)
 
@@ -152,12 +188,17 @@ class Variable:
         emit().store(value.raw, self._slot)
 
 
-def apply(name: str, value: Any) -> Any:
-    """One of LLVM's functions of a float or a vector: fabs, sqrt, floor or rint."""
+def call(name: str, *operands: Any) -> Any:
+    """An LLVM intrinsic whose operands and result are all of one type."""
+    raws = _common(*operands)
+    kind = ir.FunctionType(raws[0].type, [raw.type for raw in raws])
+    return Value(emit().call(cgutils.get_or_insert_function(emit().module, kind, name), raws))
+
+
+def apply(name: str, value: Any, *others: Any) -> Any:
+    """One of LLVM's functions of floats or vectors: fabs, sqrt, floor, rint or fmuladd."""
     kind = value.raw.type
-    full_name = f"llvm.{name}.{f'v{LANES}' if kind == VECTOR else ''}f32"
-    function = cgutils.get_or_insert_function(emit().module, ir.FunctionType(kind, [kind]), full_name)
-    return Value(emit().call(function, [value.raw]))
+    return call(f"llvm.{name}.{f'v{kind.count}' if _is_vector(kind) else ''}f32", value, *others)
 
 
 def select(condition: Any, chosen: Any, otherwise: Any) -> Any:
@@ -178,14 +219,15 @@ def clamp(value: Any, low: Any, high: Any) -> Any:
 
 def shuffle(vectors: Sequence[Any], lanes: Sequence[int]) -> Any:
     """The given lanes of one vector, or of two laid end to end."""
-    order = ir.VectorType(_INT32, len(lanes))(list(lanes))
+    order = ir.VectorType(INT32, len(lanes))(list(lanes))
     return Value(emit().shuffle_vector(vectors[0].raw, vectors[-1].raw, order))
 
 
 def fold(vector: Any, combine: Callable[[Any, Any], Any], period: int = 1) -> Any:
     """Every lane combined with all lanes that are a multiple of `period` away."""
-    while period < LANES:
-        vector = combine(vector, shuffle([vector], [lane ^ period for lane in range(LANES)]))
+    count = vector.raw.type.count
+    while period < count:
+        vector = combine(vector, shuffle([vector], [lane ^ period for lane in range(count)]))
         period *= 2
     return vector
 
@@ -210,22 +252,28 @@ def repeat_while(condition: Callable[[], Any]) -> Iterator[None]:
     emit().position_at_end(end)
 
 
-def traced(function: Callable[..., None]) -> Any:
-    """Make `function` callable from kernels. Its arguments are contiguous arrays, seen as `Pointer`s, and int64s."""
+def traced(function: Callable[..., Any]) -> Any:
+    """Make `function` callable from kernels. It takes contiguous arrays, seen as `Pointer`s, int64s and float32s.
+
+    It returns an int64, unless it is annotated to return None.
+    """
+    returns = types.none if function.__annotations__["return"] is None else types.int64
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         def wrap(kind: Any, raw: Any) -> Any:
             if isinstance(kind, types.Array):
-                return Pointer(context.make_array(kind)(context, builder, raw).data, context.get_data_type(kind.dtype))
+                array = context.make_array(kind)(context, builder, raw)
+                shape = [*map(Value, cgutils.unpack_tuple(builder, array.shape))]
+                return Pointer(array.data, context.get_data_type(kind.dtype), shape)
             return Value(raw)
 
         token = _builder.set(builder)
-        function(*map(wrap, signature.args[0], cgutils.unpack_tuple(builder, arguments[0])))
+        result = function(*map(wrap, signature.args[0], cgutils.unpack_tuple(builder, arguments[0])))
         _builder.reset(token)
-        return context.get_dummy_value()
+        return context.get_dummy_value() if result is None else result.raw
 
     def declare(typing_context: Any, *kinds: Any) -> Any:
-        return types.none(types.StarArgTuple.from_types(kinds)), generate
+        return returns(types.StarArgTuple.from_types(kinds)), generate
 
     declare.__name__, declare.__doc__ = function.__name__, function.__doc__
     return intrinsic(declare)
