@@ -18,8 +18,9 @@ from jsrda.settings import check_parameters
 from jsrda.trajectories.columns import Descriptor
 
 
+# scikit-learn's `set_output` wrapper would rename the `clips` of `transform` to `X`.
 @dataclass(eq=False, repr=False)
-class Encoder(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
+class Encoder(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Turns a clip's rows, (n, columns.width), into one vector. Subclasses are dataclasses of their settings.
 
     Fitted state lives in attributes that end in `_` and holds only plain values and arrays. It includes `columns_`.
