@@ -35,12 +35,6 @@ def natural_key(name: str) -> tuple[tuple[str | int, ...], str]:
     return tuple(int(part) if index % 2 else part for index, part in enumerate(parts)), name
 
 
-def is_clip(path: Path | str) -> bool:
-    """Whether a path is a video file, a stack of frames in one file, or a folder of numbered frames."""
-    path = Path(path)
-    return next(_walk(path, frozenset()), None) == path
-
-
 def find_clips(folder: Path | str) -> list[Path]:
     """The clips at or under a folder, in natural order. Links are followed, except back up the tree."""
     return list(_walk(Path(folder), frozenset()))

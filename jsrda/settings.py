@@ -75,18 +75,18 @@ def validated(section: type[Section], given: Any, where: str = "") -> Section:
         raise InputError(f"{key}: {cause}" if key else cause) from None
 
 
-def _read_untyped(value: Any) -> Any:
-    """A config holds only text. Where no annotation says otherwise, what looks like a number or a boolean is one."""
+def read_untyped(value: Any) -> Any:
+    """A config holds only text. Where no annotation says otherwise, a number, a boolean or None is read as one."""
     if isinstance(value, list):
-        return [_read_untyped(item) for item in value]
+        return [read_untyped(item) for item in value]
     if isinstance(value, dict):
-        return {key: _read_untyped(item) for key, item in value.items()}
+        return {read_untyped(key): read_untyped(item) for key, item in value.items()}
     if not isinstance(value, str):
         return value
     for number in (int, float):
         with suppress(ValueError):
             return number(value)
-    return {"true": True, "false": False}.get(value.lower(), value)
+    return None if value == "None" else {"true": True, "false": False}.get(value.lower(), value)
 
 
 def _read_choice(choices: tuple[Any, ...], value: Any) -> Any:
@@ -107,7 +107,7 @@ def settings_model(estimator: Any) -> type[Settings]:
             hint = hints.get(name, Any)
             default = ... if argument.default is argument.empty else argument.default
             if hint in (Any, object, list, tuple, dict):
-                hint = Annotated[Any, BeforeValidator(_read_untyped)]
+                hint = Annotated[Any, BeforeValidator(read_untyped)]
             elif get_origin(hint) is Literal and default is not None:
                 hint = Annotated[hint, BeforeValidator(partial(_read_choice, get_args(hint)))]
             elif default is None:

@@ -2,17 +2,16 @@
 
 import inspect
 from collections.abc import Mapping
-from dataclasses import fields, is_dataclass
 from importlib.metadata import entry_points
 from typing import Any
 
 from sklearn.base import BaseEstimator, ClassifierMixin, clone, is_classifier
 
 from jsrda.config.importing import imported
-from jsrda.config.yaml_text import tidy_key, typed
+from jsrda.config.yaml_text import tidy_key
 from jsrda.errors import InputError
 from jsrda.methods import Method, PlainClassifier
-from jsrda.settings import settings_model, unknown, validated
+from jsrda.settings import read_untyped, settings_model, unknown, validated
 
 ENTRY_POINTS = "jsrda.methods"
 
@@ -39,7 +38,7 @@ def users_estimator(given: Any, settings: Mapping[str, Any], seed: int) -> Any:
             raise InputError(unknown("key", key, known.values()))
     chosen = {known[tidy_key(key)]: value for key, value in settings.items()}
     try:
-        estimator = clone(kind).set_params(**typed(chosen)) if is_object else kind(**_typed_for(kind, chosen))
+        estimator = clone(kind).set_params(**read_untyped(chosen)) if is_object else kind(**_typed_for(kind, chosen))
         # The same run gives the same answers, and `seed` varies them.
         parameters = estimator.get_params()
         seeds = [name for name, value in parameters.items() if name.endswith("random_state") and value is None]
@@ -54,10 +53,5 @@ def as_method(estimator: Any) -> Method:
 
 
 def _typed_for(kind: type, chosen: dict[str, Any]) -> dict[str, Any]:
-    """Text stays text where a field is declared so; anything else is read as what it looks like."""
-    texts = {field.name for field in fields(kind) if field.type in (str, "str")} if is_dataclass(kind) else set()
-    chosen = {name: value if name in texts else typed(value) for name, value in chosen.items()}
-    if not is_dataclass(kind):
-        return chosen
     checked = validated(settings_model(kind), chosen)
     return {name: getattr(checked, name) for name in chosen}

@@ -1,6 +1,5 @@
 """YAML as people type it → dicts, lists and text. The config's schema gives each value its type."""
 
-from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -57,20 +56,6 @@ class _TextLoader(yaml.SafeLoader):
 
 def tidy_key(key: object) -> str:
     return str(key).strip().lower().replace("-", "_").replace(" ", "_")
-
-
-def typed(value: Any) -> Any:
-    """For settings that declare no type: text that looks like a number, a truth value or None becomes one."""
-    if isinstance(value, dict):
-        return {typed(key): typed(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [typed(item) for item in value]
-    if not isinstance(value, str):
-        return value
-    for number in (int, float):
-        with suppress(ValueError):
-            return number(value.replace(".inf", "inf").replace(".nan", "nan"))
-    return {"true": True, "false": False}.get(value.lower(), None if value == "None" else value)
 
 
 def read_yaml(path: Path) -> Any:

@@ -63,9 +63,9 @@ def read_vectors(given: Any, width: int) -> np.ndarray:
     else:
         raise InputError(f"{given}: no array called 'features'")
     array = np.atleast_2d(array)
-    if array.ndim == 2 and width not in array.shape:
+    if array.ndim == 2 and array.shape[1] != width:
         raise InputError(f"{given}: the model was fitted on vectors of {width} values, and these have {array.shape[1]}")
-    return _matrix(given, array, array.size // width, Listing())
+    return _matrix(given, array, len(array), Listing())
 
 
 def _matrix(path: Path, array: np.ndarray, rows: int, listing: Listing) -> np.ndarray:

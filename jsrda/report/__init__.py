@@ -1,7 +1,6 @@
 """Predictions and labels in; scores, tables and figures out."""
 
 from jsrda.records import NO_MOTION, Outcome, Prediction, Quoted, Study, Sweep
-from jsrda.report.drawing import draw_picture, draw_video, png_bytes
 from jsrda.report.files import check_predictions, check_report, write_predictions, write_report
 from jsrda.report.scores import Score, mean_score, score
 from jsrda.report.spreadsheet import csv_line, csv_text
@@ -19,11 +18,8 @@ __all__ = [
     "check_report",
     "csv_line",
     "csv_text",
-    "draw_picture",
-    "draw_video",
     "format_text",
     "mean_score",
-    "png_bytes",
     "score",
     "write_predictions",
     "write_report",

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-POINTS = 16
+from jsrda.trajectories.constants import TRAJECTORY_FRAMES
+
 LEGIBLE_SIDE = 360  # smaller frames are enlarged by a whole factor, to at least this short side
 LONGEST_SIDE = 1920  # unless that would pass this long side
 GREEN, RED = (40, 230, 70), (255, 40, 40)
@@ -41,12 +42,15 @@ def draw_video(frames: Iterable[np.ndarray], batches: Iterable[tuple[np.ndarray,
     last point. They are read only as far ahead as a trajectory is long.
     """
     pending = iter(batches)
-    ends, points = np.empty(0, np.int64), np.empty((0, POINTS, 2), np.float32)
+    ends, points = np.empty(0, np.int64), np.empty((0, TRAJECTORY_FRAMES, 2), np.float32)
     for number, frame in enumerate(frames):
-        while (not len(ends) or ends[-1] < number + POINTS) and (batch := next(pending, None)) is not None:
+        while (not len(ends) or ends[-1] < number + TRAJECTORY_FRAMES) and (batch := next(pending, None)) is not None:
             ends, points = np.concatenate([ends, batch[0].astype(np.int64)]), np.concatenate([points, batch[1]])
-        starts = np.searchsorted(ends, number + np.arange(POINTS + 1))
-        yield _draw(frame, [points[starts[left] : starts[left + 1], : POINTS - left] for left in range(POINTS)])
+        starts = np.searchsorted(ends, number + np.arange(TRAJECTORY_FRAMES + 1))
+        yield _draw(
+            frame,
+            [points[starts[left] : starts[left + 1], : TRAJECTORY_FRAMES - left] for left in range(TRAJECTORY_FRAMES)],
+        )
         ends, points = ends[starts[1] :], points[starts[1] :]
 
 

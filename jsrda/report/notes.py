@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from jsrda.records import NO_MOTION, Outcome, Study
 from jsrda.report.comparisons import Comparison
+from jsrda.trajectories.constants import TRAJECTORY_FRAMES
 
 FOOTAGE = {
     "real": "of real footage",
@@ -43,7 +44,7 @@ def clip_lists(study: Study) -> dict[str, list[str]]:
     lists = {
         "Unreadable, and missing from every table": [f"{clip}: {cause}" for clip, cause in study.failed.items()],
         f"Without motion: not trained on, predicted {NO_MOTION} and counted as wrong": list(study.motionless),
-        "Stretched in time to reach 16 frames": list(study.stretched),
+        f"Stretched in time to reach {TRAJECTORY_FRAMES} frames": list(study.stretched),
     }
     return {f"{what} ({counted(len(clips), 'clip')})": sorted(clips) for what, clips in lists.items() if clips}
 

@@ -25,7 +25,7 @@ def show(job: TrackingJob, out: Path) -> None:
         raise InputError(f"{out}: this is the clip itself; choose another --out")
 
     def bare() -> np.ndarray:
-        return draw_picture(next(job.open_video().frames()), NO_TRACKS)
+        return draw_picture(next(job.own_frames()), NO_TRACKS)
 
     if out.suffix.lower() == ".png":
         with OutputKind("a picture of trajectories", partial(is_own_picture, bare)).replacing(out) as new:
@@ -33,11 +33,12 @@ def show(job: TrackingJob, out: Path) -> None:
         return
     kind = OutputKind("a video of trajectories", partial(is_own_video, bare))
     target = kind.check(out)
-    video = job.open_video()
     batches = ((batch.rows[:, FRAME].astype(int), batch.points) for batch in job.batches(job.open()))
 
     def frames() -> Iterator[np.ndarray]:
-        yield from draw_video(video.frames(), batches)
+        yield from draw_video(job.own_frames(), batches)
+        for _ in batches:  # to their end, where damage is named
+            pass
         kind.check(out)  # a file may have appeared in the meantime
 
-    write_video(target, frames(), video.fps)
+    write_video(target, frames(), job.open_video().fps)

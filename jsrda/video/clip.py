@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain, islice
+from itertools import chain
 from numbers import Real
 from pathlib import Path
 from typing import TypeVar
 
-import cv2
 import numpy as np
 
 from jsrda.errors import InputError
@@ -24,24 +23,20 @@ class Video:
     """An opened clip. Its iterators may be repeated, and raise Damaged after the last frame that decodes.
 
     `fps`, `states_rate` and `anamorphic` are known at once; `width`, `height` and `remapped` (grey is not plain
-    luminance, as for sensor values and false colour) after the first frame; `frame_count` and `stretched` once an
-    iterator is exhausted.
+    luminance, as for sensor values and false colour) after the first frame; `frame_count` grows as they come.
     """
 
-    def __init__(
-        self, path: Path, source: StoredFootage, start: int, end: int | None, min_frames: int, damage: str | None = None
-    ) -> None:
+    def __init__(self, path: Path, source: StoredFootage, start: int, end: int | None, damage: str | None) -> None:
         self.path = path
         self.fps, self.states_rate, self.anamorphic = source.fps, source.states_rate, source.anamorphic
         self.frame_count = self.width = self.height = 0
-        self.stretched = self.remapped = False
-        self._source, self._start, self._end, self._min_frames = source, start, end, min_frames
-        self._damage = damage
+        self.remapped = False
+        self._source, self._start, self._end, self._damage = source, start, end, damage
         self.keep_bytes = 0  # a clip of up to this size is decoded only once, for a caller who changes no frame
         self._kept: list[TimedFrame] = []
 
     def timed_frames(self) -> Iterator[TimedFrame]:
-        """Contiguous uint8 frames (H, W) with their times, never stretched."""
+        """Contiguous uint8 frames (H, W) with their times."""
         if self._kept:
             yield from self._kept
             return
@@ -65,7 +60,7 @@ class Video:
             mapping = display_mapping(first.pixels, _sound_pixels(again))
         if mapping is None:
             raise InputError(f"{self.path}: every pixel is NaN or infinite")
-        self.remapped, self.stretched = mapping is not luminance, False
+        self.remapped = mapping is not luminance
         for count, (picture, time, duration) in enumerate(pictures, 1):
             self.frame_count = count
             yield TimedFrame(mapping(picture), time, duration)
@@ -73,31 +68,15 @@ class Video:
             raise Damaged(self._damage)
 
     def frames(self) -> Iterator[np.ndarray]:
-        """The pixels of `timed_frames()`, with a clip that is too short stretched to `min_frames`."""
-        frames = (frame.pixels for frame in self.timed_frames())
-        head, damage = _collect(islice(frames, max(1, self._min_frames)))
-        if len(head) < self._min_frames:
-            head = list(stretch(head, self._min_frames))
-            self.frame_count, self.stretched = len(head), True
-        while head:
-            yield head.pop(0)
-        yield from frames
-        if damage:
-            raise Damaged(damage)
+        return (frame.pixels for frame in self.timed_frames())
 
 
 def open_video(
-    path: Path | str,
-    start: int | None = None,
-    end: int | None = None,
-    share: float = 1.0,
-    min_frames: int = 16,
-    fps: float | None = None,
+    path: Path | str, start: int | None = None, end: int | None = None, share: float = 1.0, fps: float | None = None
 ) -> Video:
     """Open a video file, a frame folder, a .npy stack or a multi-page TIFF.
 
     `start` and `end` are frame positions from 0, both included. `share` keeps that first part of the range.
-    `Video.frames()` stretches a clip of fewer than `min_frames` frames to that many.
     `fps` is the rate of footage that states none, 25 by default.
     """
     path = Path(path)
@@ -108,7 +87,7 @@ def open_video(
     if share < 1:  # damage anywhere in the range changes its length, and so the share
         spans, damage = _collect(source.spans(start, end))
         end = start + max(1, round(share * len(spans))) - 1
-    return Video(path, source, start, end, min_frames, damage)
+    return Video(path, source, start, end, damage)
 
 
 def frame_times(path: Path | str, fps: float | None = None) -> np.ndarray:
@@ -179,10 +158,3 @@ def _sound_pixels(pictures: Iterable[TimedFrame]) -> Iterator[np.ndarray]:
     """For a pass that only looks at the clip. The pass that yields its frames names the damage."""
     with suppress(Damaged):
         yield from (picture.pixels for picture in pictures)
-
-
-def stretch(frames: list[np.ndarray], count: int) -> Iterator[np.ndarray]:
-    """Blend neighbours in time. Repeating frames instead would make the motion stop and start."""
-    for time in np.linspace(0, len(frames) - 1, count):
-        before, weight = int(time), time % 1
-        yield cv2.addWeighted(frames[before], 1 - weight, frames[min(before + 1, len(frames) - 1)], weight, 0)

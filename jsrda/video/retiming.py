@@ -64,3 +64,10 @@ class _Between:
             self._flow = search.calc(self._earlier, self._later, None)  # type: ignore[call-overload]
         flags = cv2.INTER_CUBIC | cv2.WARP_RELATIVE_MAP
         return cv2.remap(frame, self._flow * np.float32(share), None, flags, borderMode=cv2.BORDER_REPLICATE)
+
+
+def stretch(frames: list[np.ndarray], count: int) -> Iterator[np.ndarray]:
+    """Blend neighbours in time. Repeating frames instead would make the motion stop and start."""
+    for time in np.linspace(0, len(frames) - 1, count):
+        before, weight = int(time), time % 1
+        yield cv2.addWeighted(frames[before], 1 - weight, frames[min(before + 1, len(frames) - 1)], weight, 0)

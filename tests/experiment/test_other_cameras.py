@@ -62,7 +62,7 @@ def test_a_noisy_still_scene_has_no_motion(real_data, model, deviation, codec):
 
 def test_a_stack_is_timed_by_fps_or_else_by_the_model(studio, model):
     slow = Camera(fps=12).record(studio / "kick/kick_actor01_take1_b.avi", Path())
-    np.save("stack.npy", list(open_video(slow, min_frames=1).frames()))
+    np.save("stack.npy", list(open_video(slow).frames()))
     (expected,), (told,), (untold,) = (
         model.predict(slow),
         model.predict("stack.npy", fps=12),

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from jsrda.report import draw_picture, draw_video, png_bytes
+from jsrda.report.drawing import draw_picture, draw_video, png_bytes
 
 FRAME = np.zeros((40, 60), np.uint8)  # enlarged 9 times
 

@@ -48,7 +48,7 @@ def test_half_a_frame_is_not_read(tmp_path, codec):
     whole, data = {frame.tobytes() for frame in read(path)}, path.read_bytes()
     for length in range(len(data) // 2 | 1, len(data), len(data) // 24 * 2):
         path.write_bytes(data[:length])
-        assert {frame.tobytes() for frame in read_damaged(open_video(path, min_frames=1).frames(), "truncated")} < whole
+        assert {frame.tobytes() for frame in read_damaged(open_video(path).frames(), "truncated")} < whole
 
 
 @pytest.mark.parametrize("kind", ["avi-mjpeg", "mp4", "mts"])
@@ -102,8 +102,8 @@ def test_every_mapping_and_form_yields_its_frames_before_the_damage(tmp_path, pi
     last.write_bytes(data[: data.index(b"idx1") - 50 if form == "video.avi" else -900])
     video = open_video(tmp_path / form)
     assert np.array_equal(read_damaged(video.frames(), "truncated"), read(tmp_path / f"shorter-{form}"))
-    assert (video.frame_count, video.remapped) == (max(16, count - 1), pixels == "16-bit")
-    assert len(read(tmp_path / form, 0, count - 2, min_frames=1)) == count - 1
+    assert (video.frame_count, video.remapped) == (count - 1, pixels == "16-bit")
+    assert len(read(tmp_path / form, 0, count - 2)) == count - 1
 
 
 def test_truncated_tiff_whose_pages_follow_their_headers(tmp_path):
@@ -128,7 +128,7 @@ def test_damage_that_leaves_no_frame_is_a_plain_refusal(tmp_path, form):
 
 def test_truncated_dv(tmp_path):
     path = encode(tmp_path / "a.dv", scene(4, 720, 576), "dvvideo")
-    assert len(read(path, min_frames=1)) == 4
+    assert len(read(path)) == 4
     assert_refused(path, path.read_bytes()[:-5000])
 
 

@@ -10,7 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jsrda.errors import InputError
+from jsrda.features.trajectories.tracking import TrackingJob
 from jsrda.filenames import find_clips
+from jsrda.trajectories import TrajectorySettings
 from jsrda.video import open_video, source_files
 from tests.video.footage import KINDS, RARER_KINDS, assert_close, encode, encode_kind, join, read, remux, scene
 
@@ -25,7 +27,7 @@ def test_every_container_gives_its_frames(tmp_path, kind):
     frames = list(video.frames())
     assert all(frame.flags.c_contiguous and frame.flags.writeable and frame.dtype == np.uint8 for frame in frames)
     assert_close(np.array(frames), scene())
-    assert (video.frame_count, video.width, video.height, video.stretched) == (24, 64, 48, False)
+    assert (video.frame_count, video.width, video.height) == (24, 64, 48)
     assert np.array_equal(list(video.frames()), frames)
 
 
@@ -44,7 +46,7 @@ def test_odd_sizes_and_pixel_formats(tmp_path, stored):
 @pytest.mark.parametrize("size", [(1920, 1080), (3840, 2160)])
 def test_large_frames(tmp_path, size):
     frames = scene(2, *size)
-    assert_close(read(encode(tmp_path / "a.mp4", frames, "mpeg4"), min_frames=1), frames)
+    assert_close(read(encode(tmp_path / "a.mp4", frames, "mpeg4")), frames)
 
 
 @pytest.mark.parametrize("mirrored", [False, True])
@@ -211,7 +213,7 @@ def numbered(tmp_path_factory):
 def test_range_and_share(numbered, first, second, share):
     start, end = sorted([first, second])
     kept = max(1, round(share * (end - start + 1)))
-    assert list(read(numbered, start, end, share, min_frames=1)[:, 0, 0] // 6) == list(range(start, start + kept))
+    assert list(read(numbered, start, end, share)[:, 0, 0] // 6) == list(range(start, start + kept))
     assert source_files(numbered, start, end) == [numbered]
 
 
@@ -225,11 +227,11 @@ def test_impossible_range(numbered, options):
 
 
 @pytest.mark.parametrize("length", [1, 2, 6, 15, 16])
-def test_short_clip_is_stretched_evenly(numbered, length):
-    video = open_video(numbered, 0, length - 1)
-    levels = [frame[0, 0] for frame in video.frames()]
+def test_short_clip_is_stretched_evenly_for_tracking(numbered, length):
+    video = TrackingJob(numbered, TrajectorySettings(), 0, length - 1).open()
+    levels = [frame[0, 0] for frame in video.tracked_frames()]
     assert levels == pytest.approx(np.linspace(0, 6 * (length - 1), 16), abs=0.51)
-    assert (video.frame_count, video.stretched) == (16, length < 16)
+    assert (video.tracked_count, video.stretched) == (16, length < 16)
 
 
 def test_real_files_are_read_whole(real_data):
@@ -241,7 +243,7 @@ def test_real_files_are_read_whole(real_data):
                 cv2.cvtColor(f.to_ndarray(format="bgr24", interpolation="BICUBIC"), cv2.COLOR_BGR2GRAY)
                 for f in container.decode(video=0)
             ]
-        assert np.array_equal(read(path, min_frames=1), expected), path
+        assert np.array_equal(read(path), expected), path
 
 
 @pytest.mark.parametrize(("spare", "kept"), [(0, True), (-1, False)])

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from jsrda.errors import InputError
-from jsrda.filenames import find_clips, is_clip, natural_key
+from jsrda.filenames import find_clips, natural_key
 from jsrda.video import source_files
 from tests.video.footage import assert_close, read, save_frames, scene
 
@@ -20,7 +20,7 @@ def test_folder_in_natural_order_among_junk(tmp_path, suffix, colour):
         (folder / junk).write_text("junk")
     assert_close(read(folder), stored @ [0.299, 0.587, 0.114] if colour else frames, 1.5)
     assert source_files(folder, 8, 11) == [folder / f"frame{index}{suffix}" for index in (8, 9, 10, 11)]
-    assert np.array_equal(read(folder, 8, 15, share=0.5, min_frames=1), read(folder)[8:12])
+    assert np.array_equal(read(folder, 8, 15, share=0.5), read(folder)[8:12])
     with pytest.raises(InputError, match="past the end"):
         read(folder, 0, 20)
 
@@ -39,7 +39,7 @@ def test_exif_orientation(tmp_path, orientation):
     plain = cv2.imencode(".jpg", scene()[0])[1].tobytes()
     data = plain[:2] + b"\xff\xe1" + struct.pack(">H", len(exif) + 2) + exif + plain[2:]
     (tmp_path / "1.jpg").write_bytes(data)
-    assert_close(read(tmp_path, min_frames=1), cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_GRAYSCALE)[None])
+    assert_close(read(tmp_path), cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_GRAYSCALE)[None])
 
 
 def test_progressive_jpeg_and_transparent_png(tmp_path):
@@ -47,7 +47,7 @@ def test_progressive_jpeg_and_transparent_png(tmp_path):
     for name, picture, options in (("a", frame, [cv2.IMWRITE_JPEG_PROGRESSIVE, 1]), ("b", np.dstack([frame] * 4), [])):
         (tmp_path / name).mkdir()
         cv2.imwrite(str(tmp_path / name / ("1.jpg" if options else "1.png")), picture, options)
-        assert_close(read(tmp_path / name, min_frames=1), frame[None])
+        assert_close(read(tmp_path / name), frame[None])
 
 
 def test_numa_folder_gives_only_its_colour_frames(tmp_path):
@@ -111,15 +111,13 @@ def test_find_clips(tmp_path):
     (tmp_path / "walk/knot").symlink_to(tmp_path / "walk/knot")
     expected = "run/2.AVI run/10.mp4 walk/2.AVI walk/take1 walk/take2 wave/frame0.npy wave/frame1.npy wave/x.tif"
     assert find_clips(tmp_path) == [tmp_path / name for name in expected.split()]
-    assert [path for path in tmp_path.iterdir() if is_clip(path)] == []
-    assert all(map(is_clip, find_clips(tmp_path)))
+    assert all(find_clips(clip) == [clip] for clip in find_clips(tmp_path))
 
 
 def test_figures_beside_class_folders_do_not_hide_the_clips(tmp_path):
     save_frames(tmp_path, scene(3))
     save_frames(tmp_path / "walk/take1", scene())
     assert find_clips(tmp_path) == [tmp_path / "walk/take1"]
-    assert not is_clip(tmp_path)
 
 
 def test_a_tiff_with_separate_colour_planes_is_refused(tmp_path):

@@ -11,9 +11,8 @@ from jsrda.trajectories.rescaling import Rescaling
 from jsrda.trajectories.settings import TrajectorySettings
 from jsrda.video import Damaged, Video
 from jsrda.video.activity import Sampler, moves
-from jsrda.video.clip import stretch
 from jsrda.video.noise import Noise, denoised, measured
-from jsrda.video.retiming import retimed
+from jsrda.video.retiming import retimed, stretch
 
 
 class PreparedVideo:

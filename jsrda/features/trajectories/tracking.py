@@ -50,6 +50,10 @@ class TrackingJob:
         with self.working():
             return PreparedVideo(video or self.open_video(), self.settings, self.rate, self.denoise)
 
+    def own_frames(self) -> Iterator[np.ndarray]:
+        """As they are stored, to draw on; but a clip that is too short is stretched, as for tracking."""
+        return replace(self, denoise=False, rate=None).open().tracked_frames()
+
     @contextmanager
     def working(self) -> Iterator[None]:
         """Errors name the clip."""
@@ -94,7 +98,7 @@ class TrackingJob:
         for batch in takewhile(lambda batch: batch.rows[0, FRAME] < limit, job.batches(job.open())):
             if len(batch.rows) > len(tracks):
                 number, tracks = int(batch.rows[0, FRAME]), batch.points
-        return next(islice(job.open_video().frames(), number, None)), tracks
+        return next(islice(job.own_frames(), number, None)), tracks
 
     def blocks(self, video: PreparedVideo) -> Iterator[np.ndarray]:
         """The batches' rows, gathered into a few large arrays. Raises Damaged after the last."""
