@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from jsrda.lanes import aligned
 from jsrda.methods.algebra import reciprocal, squared_lengths, unit_rows
 from jsrda.methods.inputs import check_features
 
@@ -36,8 +37,7 @@ def omp_from_products(gram: np.ndarray, correlations: np.ndarray, sparsity: int)
 
     gram, correlations = (np.require(array, gram.dtype, ["C", "W"]) for array in (gram, correlations))
     rows, padded = min(sparsity, len(gram)) + 2, -(-len(gram) // PADDING) * PADDING
-    space = np.zeros(rows * padded + PADDING, gram.dtype)
-    space = space[-space.ctypes.data % PADDING // gram.itemsize :][: rows * padded].reshape(rows, padded)
+    space = aligned(np.zeros, (rows, padded), gram.dtype.type)
     bits = space[0].view(f"i{gram.itemsize}")
     return pursue(gram, correlations, space[1:], space[0], bits, np.iinfo(bits.dtype).max, TOLERANCE[gram.itemsize])
 
