@@ -1,5 +1,6 @@
 """Cross-view and thermal action recognition, from video to accuracy tables."""
 
+import sys
 import time
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -18,7 +19,8 @@ __all__ = [
     "ThroughPairs", "extract", "fit", "run",
 ]  # fmt: skip
 
-IMPORTED_AT = time.time()  # a file of the user's that is newer may have changed since Python read it
+# A user's module that was imported before jsrda, or whose file is newer, may have changed since Python read it.
+IMPORTED_AT, IMPORTED_BEFORE = time.time(), frozenset(sys.modules)
 
 # Imported on first use, so that `jsrda --help` loads no numerical library. The other names are methods.
 _HOMES = {

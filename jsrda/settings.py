@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import MISSING, fields, is_dataclass
 from difflib import get_close_matches
-from functools import cache, partial
+from functools import cache
 from inspect import signature
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 from warnings import catch_warnings
@@ -38,14 +38,17 @@ def _parts(annotation: Any) -> Iterator[Any]:
 
 def _fit_to(annotation: Any, value: Any) -> Any:
     """Accept `a` or `a, b` for a list, and a fixed choice in any letter case."""
-    origins = {get_origin(part) for part in _parts(annotation)}
-    if tuple in origins and isinstance(value, str):
+    parts = list(_parts(annotation))
+    if tuple in map(get_origin, parts) and isinstance(value, str):
         value = [item.strip() for item in value.split(",")]
-    if Literal not in origins:
-        return value
-    if isinstance(value, list):
-        return [item.lower() if isinstance(item, str) else item for item in value]
-    return value.lower() if isinstance(value, str) else value
+    choices = {
+        str(choice).lower(): choice for part in parts if get_origin(part) is Literal for choice in get_args(part)
+    }
+
+    def chosen(item: Any) -> Any:
+        return choices.get(item.lower(), item) if isinstance(item, str) else item
+
+    return [*map(chosen, value)] if isinstance(value, list) else chosen(value)
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> str:
@@ -85,13 +88,8 @@ def read_untyped(value: Any) -> Any:
         return value
     for number in (int, float):
         with suppress(ValueError):
-            return number(value)
+            return number(value.replace(".inf", "inf"))
     return None if value == "None" else {"true": True, "false": False}.get(value.lower(), value)
-
-
-def _read_choice(choices: tuple[Any, ...], value: Any) -> Any:
-    """Choices arrive as lower-case text, but users' own may have capitals, or be numbers."""
-    return next((choice for choice in choices if str(choice).lower() == value), value)
 
 
 @cache
@@ -108,8 +106,6 @@ def settings_model(estimator: Any) -> type[Settings]:
             default = ... if argument.default is argument.empty else argument.default
             if hint in (Any, object, list, tuple, dict):
                 hint = Annotated[Any, BeforeValidator(read_untyped)]
-            elif get_origin(hint) is Literal and default is not None:
-                hint = Annotated[hint, BeforeValidator(partial(_read_choice, get_args(hint)))]
             elif default is None:
                 hint |= None
             declared[name] = (hint, default)

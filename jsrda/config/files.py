@@ -39,6 +39,8 @@ def load_config(
             document = assigned(document, "dataset.root", str(data))
         for key, value in changes:
             document = assigned(document, key, value)
+        if any(":" in str(entry.get("name")) for entry in method_entries(document)):
+            import_from(*([] if isinstance(config, Mapping) else [find_config(config).parent]), Path.cwd())
         built = build_config(_rooted(document, Path.cwd()))
         if data not in (None, SYNTHETIC) and built.settings.dataset.layout == SYNTHETIC:
             raise InputError(f"this config films its own data; for {data}, write one with `jsrda init`")
@@ -74,8 +76,6 @@ def read_document(path: Path, children: tuple[Path, ...] = ()) -> dict[str, Any]
     document = read_yaml(path)
     if not isinstance(document, dict):
         raise InputError(f"{path}: expected `key: value` lines, such as `dataset: {{layout: folders, root: clips}}`")
-    if document.get("methods") and any(":" in str(entry.get("name")) for entry in method_entries(document)):
-        import_from(path.parent)
     # A preset lies inside the installation, so its root is relative to where the user works.
     folder = Path.cwd() if path.parent.resolve() == PRESETS.resolve() else path.parent
     return _extended(_rooted(document, folder), path.parent, (*children, path))

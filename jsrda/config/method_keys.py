@@ -1,8 +1,10 @@
 """A cache key for a user's estimator that changes whenever its code or settings may have."""
 
 import hashlib
+import os
 import sys
 import sysconfig
+from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -10,7 +12,9 @@ from typing import Any
 import jsrda
 from jsrda.store.cache import digest
 
-_LIBRARY_FOLDERS = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
+_STANDARD_LIBRARY = sysconfig.get_path("stdlib")
+_NOT_THE_USERS = ("jsrda", "__main__", "__mp_main__")
+_MOST_FOLDERS = 5000  # a dataset may lie beside the code
 
 
 class _Unknowable(Exception):
@@ -45,16 +49,26 @@ def _code_of(kind: type) -> list[str]:
         return []
     if top == "__main__" or "<locals>" in kind.__qualname__ or not (file := _file_of(top)):
         raise _Unknowable
-    files = set(file.parent.rglob("*.py") if file.name == "__init__.py" else [file, *file.parent.glob("*.py")])
-    loaded = (
-        _file_of(name)
-        for name in list(sys.modules)
-        if name.partition(".")[0] not in ("jsrda", "__main__", "__mp_main__")
-    )
-    files |= {path for path in loaded if path and not str(path).startswith(tuple(_LIBRARY_FOLDERS)) and path.is_file()}
-    if any(path.stat().st_mtime > jsrda.IMPORTED_AT for path in files):  # the running code may be older than its file
+    modules = {name: _file_of(name) for name in list(sys.modules) if name.partition(".")[0] not in _NOT_THE_USERS}
+    own = {name: path for name, path in modules.items() if path and not _is_library(path) and path.is_file()}
+    alone = _is_library(file) and file.name != "__init__.py"
+    files = {file, *own.values(), *([] if alone else _importable_under(file.parent))}
+    # The running code may be older than its file.
+    if own.keys() & jsrda.IMPORTED_BEFORE or any(path.stat().st_mtime > jsrda.IMPORTED_AT for path in files):
         raise _Unknowable
     return sorted(hashlib.sha256(path.read_bytes()).hexdigest() for path in files)
+
+
+def _importable_under(top: Path) -> Iterator[Path]:
+    for count, (folder, below, names) in enumerate(os.walk(top)):
+        if count > _MOST_FOLDERS:
+            raise _Unknowable
+        below[:] = [] if "pyvenv.cfg" in names else [name for name in below if name.isidentifier()]
+        yield from (Path(folder, name) for name in names if name.endswith(".py"))
+
+
+def _is_library(path: Path) -> bool:
+    return path.is_relative_to(_STANDARD_LIBRARY) or not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
 
 
 def _file_of(module: str) -> Path | None:

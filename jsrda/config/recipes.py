@@ -5,6 +5,8 @@ from dataclasses import dataclass, fields, replace
 from secrets import token_hex
 from typing import Any
 
+import numpy as np
+
 from jsrda.config.method_keys import users_key
 from jsrda.config.overrides import merged, method_entries
 from jsrda.config.users_methods import as_method, installed, users_estimator
@@ -111,12 +113,13 @@ def _users(given: Any, name: str | None, own: dict[str, Any], seed: int) -> Reci
     except InputError as error:
         raise InputError(f"methods: {given}: {error}" if isinstance(given, str) else f"methods: {error}") from None
     kind, key = type(estimator), users_key(estimator)
-    # What YAML cannot hold is left out if the class supplies it, and else shown as Python would print it.
-    settings = {
-        setting: value if _is_plain(value) else repr(value)
-        for setting, value in estimator.get_params(deep=False).items()
-        if (_is_plain(value) or not isinstance(given, str)) and setting not in ("name", "label", *ENCODING_KEYS)
-    }
+    # What YAML cannot hold stays as the config wrote it. An object's is shown as Python would print it.
+    written, settings = {tidy_key(key): value for key, value in own.items()}, {}
+    for setting, value in estimator.get_params(deep=False).items():
+        value = value.item() if isinstance(value, np.generic) else value
+        value = value if _is_plain(value) else written.get(tidy_key(setting), value)
+        if setting not in ("name", "label", *ENCODING_KEYS) and (_is_plain(value) or not isinstance(given, str)):
+            settings[setting] = value if _is_plain(value) else repr(value)
     path = given if isinstance(given, str) else f"{kind.__module__}:{kind.__qualname__}"
     return Recipe(
         name or kind.__name__, name or path, as_method(estimator), settings, (), key or token_hex(16), bool(key)

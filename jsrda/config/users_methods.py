@@ -32,20 +32,25 @@ def users_estimator(given: Any, settings: Mapping[str, Any], seed: int) -> Any:
         inspect.isclass(kind) and issubclass(kind, ClassifierMixin | Method) and hasattr(kind, "get_params")
     ):
         raise InputError(f"{given!r:.60} is neither a jsrda.Method nor a scikit-learn classifier")
-    known = {tidy_key(name): name for name in (kind.get_params() if is_object else inspect.signature(kind).parameters)}
+    parameters = {} if is_object else inspect.signature(kind).parameters
+    known = {tidy_key(name): name for name in (kind.get_params() if is_object else parameters)}
+    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
     for key in settings:
-        if tidy_key(key) not in known:
+        if tidy_key(key) not in known and not takes_any:
             raise InputError(unknown("key", key, known.values()))
-    chosen = {known[tidy_key(key)]: value for key, value in settings.items()}
+    chosen = {known.get(tidy_key(key), key): value for key, value in settings.items()}
     try:
         estimator = clone(kind).set_params(**read_untyped(chosen)) if is_object else kind(**_typed_for(kind, chosen))
         # The same run gives the same answers, and `seed` varies them.
-        parameters = estimator.get_params()
-        seeds = [name for name, value in parameters.items() if name.endswith("random_state") and value is None]
-        seeds += ["seed"] * ("seed" in parameters and "seed" not in chosen and not is_object)
-        return clone(estimator).set_params(**dict.fromkeys(seeds, seed))
+        found = estimator.get_params()
+        seeds = [name for name, value in found.items() if name.endswith("random_state") and value is None]
+        seeds += ["seed"] * ("seed" in found and "seed" not in chosen and not is_object)
+        estimator = clone(estimator).set_params(**dict.fromkeys(seeds, seed))
     except (TypeError, AttributeError, RuntimeError) as error:
         raise InputError(f"cannot be set up as a scikit-learn estimator: {error}") from None
+    if any(name.endswith("class_weight") and isinstance(value, dict) for name, value in found.items()):
+        raise InputError("class_weight cannot name classes, since each fold numbers them anew; use 'balanced'")
+    return estimator
 
 
 def as_method(estimator: Any) -> Method:
@@ -53,5 +58,7 @@ def as_method(estimator: Any) -> Method:
 
 
 def _typed_for(kind: type, chosen: dict[str, Any]) -> dict[str, Any]:
-    checked = validated(settings_model(kind), chosen)
-    return {name: getattr(checked, name) for name in chosen}
+    section = settings_model(kind)
+    declared = {name: value for name, value in chosen.items() if name in section.model_fields}
+    checked = validated(section, declared)
+    return read_untyped(chosen) | {name: getattr(checked, name) for name in declared}

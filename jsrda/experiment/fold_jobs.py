@@ -13,6 +13,7 @@ from jsrda.encoding import joined
 from jsrda.errors import InputError
 from jsrda.experiment.vectors import EncodedClips
 from jsrda.methods import Method
+from jsrda.methods.base import checked_answers
 from jsrda.store.cache import Cache, digest, key_for
 
 Answer = dict[str, list[Any]] | InputError  # for the queries, their `classes` as numbers and their `scores`
@@ -24,6 +25,7 @@ class Problem:
 
     vectors: tuple[tuple[EncodedClips, ...], ...]  # for each view, the parts to join
     classes: tuple[str, ...]  # what the class numbers stand for
+    query_names: tuple[str, ...]
     views: np.ndarray  # for each training row
     rows: np.ndarray
     labels: np.ndarray  # class numbers, or UNLABELLED
@@ -58,10 +60,11 @@ def solve(cache: Cache, job: tuple[Problem, Sequence[Recipe]]) -> list[Answer]:
     memo: dict[Any, Any] = {}
     answers: list[Answer] = []
     for recipe in recipes:
-        # A user's method may change its arguments, or know another by the same name in the memo.
-        rows, asked, shared = (training, queries, memo) if recipe.built_in else (training.copy(), queries.copy(), {})
         try:
-            classes, scores = problem.fit(recipe.method, rows, shared).predict_with_score(asked)
+            if recipe.built_in:
+                classes, scores = problem.fit(recipe.method, training, memo).predict_with_score(queries)
+            else:
+                classes, scores = _users_answer(problem, recipe, training, queries)
         except InputError as error:
             answers.append(error)
             continue
@@ -69,3 +72,20 @@ def solve(cache: Cache, job: tuple[Problem, Sequence[Recipe]]) -> list[Answer]:
         if recipe.reusable:
             cache.store("predictions", problem.prediction_key(recipe), answers[-1])
     return answers
+
+
+def _users_answer(
+    problem: Problem, recipe: Recipe, training: np.ndarray, queries: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    try:
+        # It gets copies and its own memo, so that it cannot change what other methods are given.
+        method = problem.fit(recipe.method, training.copy(), {})
+        if type(method).predict is Method.predict:
+            return method.predict_with_score(queries.copy())
+        return checked_answers(
+            method.predict(queries.copy()), np.full(len(queries), np.nan), len(queries), len(problem.classes)
+        )
+    except InputError:
+        raise
+    except Exception as error:  # with its traceback, in a type that can come back from a worker
+        raise RuntimeError(f"{recipe.label} failed: {error!r}") from error

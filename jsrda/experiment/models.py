@@ -61,9 +61,9 @@ def fit_model(experiment: Experiment, task_name: str | None = None, method_name:
     return Model(str(task), problem.classes, as_stored(corpus.source), encoders, training.shape[1], as_stored(method))
 
 
-def _chosen(config: Config, name: str | None) -> Recipe:
+def _chosen(config: Config, name: Any) -> Recipe:
     """A method that the config does not list still gets the config's sections."""
     if name is None:
         return config.recipes[0]
-    listed = [recipe for recipe in config.recipes if name.lower() in (recipe.label.lower(), recipe.name.lower())]
+    listed = [recipe for recipe in config.recipes if str(name).lower() in (recipe.label.lower(), recipe.name.lower())]
     return listed[0] if listed else resolve_recipes(config.document | {"methods": [name]}, config.settings.seed)[0]

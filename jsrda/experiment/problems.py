@@ -30,8 +30,10 @@ class ProblemBuilder:
         offered = [clip for clip in fold.labelled if clip.name in place]
         pairs = [take.clips for take in fold.pairs if all(clip.name in place for clip in take.clips)]
         if not offered:
-            raise Skipped("no labelled source clip has trajectories: nothing in them moves")
-        if method.needs_pairs and not pairs:
+            raise Skipped(
+                f"no labelled source clip has {corpus.source.columns.name}: {corpus.source.columns.why_empty}"
+            )
+        if (method.needs_pairs or method.codebook_per_view) and not pairs:
             raise Skipped("the method needs pairs: takes seen by the source and target cameras alike")
         paired = {clip.name for clips in pairs for clip in clips}
         usable = method.usable_labels(
@@ -40,7 +42,7 @@ class ProblemBuilder:
             np.array([not self._task.is_source(clip) for clip in offered]),
             fold.held_out,
         )
-        needs = method.uses_pairs, method.uses_queries, method.codebook_per_view, usable.tobytes()
+        needs = method.uses_pairs, method.uses_queries, method.codebook_per_view, recipe.built_in, tuple(usable)
         identity = corpus, fold.name, digest(corpus.encoders(recipe)), needs
         if identity not in self._problems:
             self._problems[identity] = self._build(corpus, fold, recipe, [*compress(offered, usable)], pairs, for_model)
@@ -57,6 +59,8 @@ class ProblemBuilder:
     ) -> Problem:
         method, place = recipe.method, self._place
         queries = [clip for clip in fold.queries if clip.name in place]
+        if not recipe.built_in:  # datasets are sorted by class, so their order alone would give the labels away
+            queries.sort(key=lambda clip: digest(clip.take, clip.view))
         classes = sorted({str(clip.label) for clip in labelled})
         number = {name: index for index, name in enumerate(classes)}
         label_of = {clip.name: number[str(clip.label)] for clip in labelled}
@@ -78,6 +82,7 @@ class ProblemBuilder:
         return Problem(
             tuple(vectors),
             tuple(classes),
+            tuple(clip.name for clip in queries),
             views=np.array([place[name][0] for name in names]),
             rows=np.array([place[name][1] for name in names]),
             labels=np.array(labels),

@@ -59,10 +59,7 @@ class Experiment:
             self.corpus(config).extract(clips)
         plans = [[*plan(config, self.corpus(config))] for config in configs]
         answers = answer([each for planned in plans for each in planned], self.cache, self.scheduler)
-        results = [
-            tuple(outcome_of(each, self.corpus(config), answers) for each in planned)
-            for config, planned in zip(configs, plans, strict=True)
-        ]
+        results = [tuple(outcome_of(each, answers) for each in planned) for planned in plans]
         corpus = self.corpus(configs[0])
         if all(outcome.skipped for outcomes in results for outcome in outcomes):
             raise nothing_to_run((str(outcome.skipped) for outcome in results[0]), corpus)

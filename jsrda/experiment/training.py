@@ -93,7 +93,7 @@ def answer(planned: Sequence[PlannedOutcome], cache: Cache, scheduler: Scheduler
     return answers
 
 
-def outcome_of(planned: PlannedOutcome, corpus: Corpus, answers: dict[str, Answer]) -> Outcome:
+def outcome_of(planned: PlannedOutcome, answers: dict[str, Answer]) -> Outcome:
     """The first place where a prediction meets its clip's label."""
     predictions: list[Prediction] = []
     untrained: list[UntrainedClass] = []
@@ -105,9 +105,10 @@ def outcome_of(planned: PlannedOutcome, corpus: Corpus, answers: dict[str, Answe
             break
         lacking = {*fold.lost_to_copies, *(str(clip.label) for clip in fold.queries)} - set(problem.classes)
         untrained += [UntrainedClass(fold.name, label, label in fold.lost_to_copies) for label in sorted(lacking)]
-        answered = zip((problem.classes[number] for number in found["classes"]), found["scores"], strict=True)
+        names = (problem.classes[number] for number in found["classes"])
+        answered = dict(zip(problem.query_names, zip(names, found["scores"], strict=True), strict=True))
         for clip in fold.queries:
-            name, score = next(answered) if corpus.has_rows(clip) else (NO_MOTION, 0.0)
+            name, score = answered.get(clip.name, (NO_MOTION, 0.0))
             row = fold.name, clip.name, clip.actor, str(clip.label), name, fold.held_out, fold.repeat
             predictions.append(Prediction(*row, None if isnan(score) else score))
     return Outcome(

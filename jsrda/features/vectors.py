@@ -42,7 +42,7 @@ class Vectors(Source):
 
     def inputs(self, given: Any, fps: float | None, boxes: Path | None) -> list[Callable[[], Recording]]:
         """Each row of an array, or of some files."""
-        is_array = isinstance(given, np.ndarray) or not all(isinstance(each, str | Path) for each in given)
+        is_array = hasattr(given, "shape") or not all(isinstance(each, str | Path) for each in given)
         tables = [("row", given)] if is_array else [(str(path), Path(path)) for path in given]
         inputs: list[Callable[[], Recording]] = []
         for name, table in tables:

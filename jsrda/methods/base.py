@@ -95,7 +95,8 @@ class Method(ClassifierMixin, Estimator):
 
     def predict_with_score(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each target clip's class, and a confidence between 0 and 1. No row affects another."""
-        labels, scores = self._predict(self._check_queries(X))
+        features = self._check_queries(X)
+        labels, scores = checked_answers(*self._predict(features), len(features), len(self.classes_))
         return self.classes_[labels], scores
 
     def predict(self, X: np.ndarray) -> np.ndarray:
@@ -128,8 +129,19 @@ class Method(ClassifierMixin, Estimator):
 
     def _predict(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Indices into `classes_`, and confidences."""
-        scores = self._class_scores(features)
+        scores = np.asarray(self._class_scores(features))
+        if scores.shape != (shape := (len(features), len(self.classes_))) or np.isnan(scores).any():
+            raise InputError(
+                f"{type(self).__name__} must give scores of shape {shape} without NaN; these are {scores.shape}"
+            )
         return scores.argmax(axis=1), np.clip(lead_over_second(scores), 0, 1)
+
+
+def checked_answers(labels: Any, scores: Any, queries: int, classes: int) -> tuple[np.ndarray, np.ndarray]:
+    labels, scores = np.asarray(labels), np.asarray(scores, float)
+    if not labels.shape == scores.shape == (queries,) or not np.isin(labels, range(classes)).all():
+        raise InputError(f"a method must give each of the {queries} queries a class from 0 to {classes - 1}")
+    return labels.astype(int), scores
 
 
 class EmbeddingMethod(Method):

@@ -40,7 +40,7 @@ class Constant(ClassifierMixin, BaseEstimator):
         self.classes_ = np.unique(y)
         return self
     def predict(self, X):
-        from helper import OFFSET
+        from helpers.deep import OFFSET
         return np.full(len(X), self.classes_[{index} + OFFSET])
 """
 
@@ -112,7 +112,7 @@ def test_objects_and_local_classes_from_python(jobs):
 
 
 def test_editing_the_class_or_what_it_imports_never_serves_stale_predictions():
-    Path("project").mkdir()
+    Path("project/helpers").mkdir(parents=True)
     save(
         feature_config(methods=["mine:Constant"]) | {"dataset": {"layout": "features", "root": "../vectors.npz"}},
         "project/c.yaml",
@@ -125,7 +125,7 @@ def test_editing_the_class_or_what_it_imports_never_serves_stale_predictions():
     ]:
         if index is not None:
             Path("project/mine.py").write_text(CONSTANT.format(index=index))
-            Path("project/helper.py").write_text(f"OFFSET = {offset}")
+            Path("project/helpers/deep.py").write_text(f"OFFSET = {offset}")
         process = start(
             "train", "--config", "project/c.yaml", "--jobs", 2, env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
         )
@@ -134,7 +134,7 @@ def test_editing_the_class_or_what_it_imports_never_serves_stale_predictions():
 
 
 def test_a_class_that_is_edited_while_python_runs_is_not_cached():
-    Path("edited.py").write_text(CONSTANT.format(index=0).replace("from helper import OFFSET", "OFFSET = 0"))
+    Path("edited.py").write_text(CONSTANT.format(index=0).replace("from helpers.deep import OFFSET", "OFFSET = 0"))
     assert api.run(feature_config(methods=["edited:Constant"]), jobs=1).outcomes[0].predictions
     assert not entries("predictions")
 
@@ -165,6 +165,7 @@ def test_the_seed_reaches_a_classifier():
         ("sklearn.svm:LinearSVM", "did you mean 'LinearSV"),
         ({"name": "sklearn.svm:SVC", "kernal": "rbf"}, "did you mean 'kernel'"),
         ({"name": "sklearn.svm:SVC", "C": -1}, "'C' parameter"),
+        ({"name": "sklearn.svm:SVC", "class_weight": {1: 100}}, "cannot name classes"),
         ("sklearn.multiclass:OneVsRestClassifier", "estimator"),
     ],
 )
@@ -196,3 +197,52 @@ def test_a_model_file_never_makes_us_import_what_it_names():
         file["index"] = np.frombuffer(json.dumps(index).encode(), np.uint8)
     assert "'planted:Thing', which this release does not know" in refusal("predict", "model.h5", "vectors.npz")
     assert not Path("made").exists()
+
+
+def answering(answer):
+    class Answering(api.Method):
+        def _fit(self, data, memo):
+            pass
+
+        def _predict(self, features):
+            return answer(len(features)), np.ones(len(features))
+
+    return Answering
+
+
+def test_the_order_of_the_queries_does_not_give_their_labels_away():
+    by_order = answering(lambda count: np.arange(count) * 5 // count)
+    (outcome,) = api.run(feature_config(feature_arrays(classes=5, takes=4), methods=[by_order]), jobs=1).outcomes
+    assert api.report.score(outcome)[0].value < 40
+
+
+@pytest.mark.parametrize("answer", [lambda count: np.full(count, -1), lambda count: np.zeros(count - 1, int)])
+def test_impossible_answers_are_refused(answer):
+    with pytest.raises(api.InputError, match="each of the 3 queries a class from 0 to 2"):
+        api.run(feature_config(methods=[answering(answer)]), jobs=1)
+
+
+def test_a_method_may_override_predict():
+    class Last(answering(np.zeros)):
+        def predict(self, X):
+            return np.full(len(X), self.classes_[-1])
+
+    (outcome,) = api.run(feature_config(methods=[Last]), jobs=1).outcomes
+    assert {each.predicted for each in outcome.predictions} == {"class2"}
+
+
+def test_two_folders_modules_of_one_name_are_never_mixed_up():
+    for folder in ("first", "second"):
+        Path(folder).mkdir()
+        Path(folder, "twice.py").write_text(CONSTANT.format(index=0))
+        Path(folder, "c.yaml").write_text("title: nothing")
+    assert load_config("first/c.yaml", None, [("methods", ["twice:Constant"])]).recipes[0].label == "Constant"
+    with pytest.raises(api.InputError, match="already imported"):
+        load_config("second/c.yaml", None, [("methods", ["twice:Constant"])])
+
+
+def test_a_module_that_was_imported_before_jsrda_is_not_cached():
+    Path("early.py").write_text(CONSTANT.format(index=0).replace("from helpers.deep import OFFSET", "OFFSET = 0"))
+    save(feature_config(methods=["early:Constant"]))
+    ended(start("train", prelude="import early"))
+    assert not entries("predictions")

@@ -102,7 +102,7 @@ def test_every_mapping_and_form_yields_its_frames_before_the_damage(tmp_path, pi
     last.write_bytes(data[: data.index(b"idx1") - 50 if form == "video.avi" else -900])
     video = open_video(tmp_path / form)
     assert np.array_equal(read_damaged(video.frames(), "truncated"), read(tmp_path / f"shorter-{form}"))
-    assert (video.frame_count, video.remapped) == (count - 1, pixels == "16-bit")
+    assert (video.frame_count, video.remapped) == (count - 1, pixels in ("16-bit", "rainbow"))
     assert len(read(tmp_path / form, 0, count - 2)) == count - 1
 
 
