@@ -39,7 +39,7 @@ def _parts(annotation: Any) -> Iterator[Any]:
 def _fit_to(annotation: Any, value: Any) -> Any:
     """Accept `a` or `a, b` for a list, and a fixed choice in any letter case."""
     parts = list(_parts(annotation))
-    if tuple in map(get_origin, parts) and isinstance(value, str):
+    if any(get_origin(part) is tuple for part in parts) and isinstance(value, str):
         value = [item.strip() for item in value.split(",")]
     choices = {
         str(choice).lower(): choice for part in parts if get_origin(part) is Literal for choice in get_args(part)

@@ -41,7 +41,7 @@ def fit(
     config: ConfigSource,
     *,
     task: str | None = None,
-    method: str | None = None,
+    method: Any = None,
     data: str | Path | None = None,
     settings: Mapping[str, Any] | None = None,
     cache: str | Path = DEFAULT_FOLDER,

@@ -1,6 +1,7 @@
 """Training one method on a whole dataset, for a model that labels new input."""
 
 import logging
+from typing import Any
 
 from jsrda.config.recipes import Recipe, resolve_recipes
 from jsrda.config.schema import Config

@@ -73,7 +73,7 @@ def test_predictions_have_a_row_per_clip_and_fold(tmp_path):
     written = rows(write_predictions(Study("d", "real", 1, (multi,)), tmp_path))
     assert ",".join(written[0]) == "dataset,method,protocol,source,target,input,fold,clip,actor,label,predicted,score"
     assert [tuple(row.values()) for row in written] == [
-        ("d", "svm", multi.protocol, "cam0+cam1", "cam2", "real", p.fold, p.clip, "", p.label, p.predicted)
+        ("d", "svm", multi.protocol, "cam0+cam1", "cam2", "real", p.fold, p.clip, "", p.label, p.predicted, "")
         for p in multi.predictions
     ]
 
