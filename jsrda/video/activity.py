@@ -61,9 +61,16 @@ def _exposed_like(picture: np.ndarray, other: np.ndarray) -> np.ndarray:
     """With the gain and offset that most of the other picture has, as after flicker or automatic exposure."""
     step = 1 + min(picture.shape) // 32
     values, rises = picture[::step, ::step].ravel(), (other - picture)[::step, ::step].ravel()
-    dark, bright = np.array_split(np.argsort(values), 2)
-    (low, low_rise), (high, high_rise) = ((values[half].mean(), np.median(rises[half])) for half in (dark, bright))
+    order = np.argsort(values)
+    dark, bright = order[: (len(order) + 1) // 2], order[(len(order) + 1) // 2 :]
+    (low, low_rise), (high, high_rise) = ((values[half].mean(), _median(rises[half])) for half in (dark, bright))
     return picture + low_rise + (picture - low) * ((high_rise - low_rise) / max(high - low, 8))
+
+
+def _median(values: np.ndarray) -> np.floating:
+    """On so few values, `np.median` spends most of its time on its options."""
+    ordered = np.sort(values)
+    return (ordered[len(values) // 2] + ordered[(len(values) - 1) // 2]) / 2
 
 
 def _aligned(earlier: np.ndarray, later: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray | float]:
