@@ -142,7 +142,11 @@ def _in_order(
 def local_pool(workers: int, work: Callable[[Any], Any]) -> Iterator[Callable[[Any], Future[Any]]]:
     """Gives the function that submits a job."""
     others = set(multiprocessing.active_children())
-    with _one_accelerate_thread(), ProcessPoolExecutor(workers, processes(), _start_worker, (work,)) as executor:
+    with (
+        _one_accelerate_thread(),
+        _no_opencv_threads(),
+        ProcessPoolExecutor(workers, processes(), _start_worker, (work,)) as executor,
+    ):
         try:
             yield lambda job: executor.submit(_do, job)
         except BaseException as error:
@@ -152,6 +156,19 @@ def local_pool(workers: int, work: Callable[[Any], Any]) -> Iterator[Callable[[A
                 cause = "a worker process died, perhaps for lack of memory (try fewer --jobs)"
                 raise InputError(f"{cause}; finished work is kept, so the same command resumes") from None
             raise
+
+
+@contextmanager
+def _no_opencv_threads() -> Iterator[None]:
+    """A forked worker inherits OpenCV's pool without its threads, and would wait for them for ever."""
+    import cv2
+
+    threads = cv2.getNumThreads()
+    cv2.setNumThreads(1)  # unlike 0, this ends them
+    try:
+        yield
+    finally:
+        cv2.setNumThreads(threads)
 
 
 @contextmanager

@@ -259,3 +259,10 @@ def test_clearing_the_cache_deletes_only_what_jsrda_wrote():
     assert not entries("predictions") and entries("vectors")
     jsrda("cache", "--clear")
     assert sorted(path for path in cache.rglob("*") if path.is_file()) == sorted(own)
+
+
+def test_workers_do_not_hang_when_the_program_has_used_opencvs_threads(studio):
+    save(video_config(studio))
+    busy = "import cv2, numpy; cv2.setNumThreads(2); cv2.GaussianBlur(numpy.zeros((2000, 2000), 'f4'), (31, 31), 0)"
+    busy += "; cv2.resize(numpy.zeros((2000, 2000), 'u1'), None, fx=2, fy=2)"
+    assert "18 computed" in ended(start("extract", "--jobs", 2, prelude=busy))[1]
