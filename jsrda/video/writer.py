@@ -12,7 +12,8 @@ from av.video.reformatter import VideoReformatter
 
 from jsrda.errors import InputError
 
-_H264 = {"crf": "18", "preset": "veryfast"}
+# With AVX-512, the macroblock tree of x264 gives other bytes from run to run.
+_H264 = {"crf": "18", "preset": "veryfast", "x264-params": "mbtree=0:cpu-independent=1"}
 # Suffix: container, codec, options. MPEG-4 part 2 is the quickest both to write and to read.
 _FORMATS = {
     ".avi": ("avi", "mpeg4", {"qmin": "3", "qmax": "3", "g": "250"}),
