@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 NO_MOTION = "no-motion"
 
 Footage = Literal["real", "rendered", "synthetic", "features"]
+Side = Literal["train", "test"]
 Input = Literal["real", "noise"]
 Picture = tuple["np.ndarray", "np.ndarray"]  # a grey frame, and the tracks (n, points, 2) to draw over it
 
@@ -31,6 +32,7 @@ class Clip:
     start_seconds: float | None = None  # from the file's first frame, the end excluded; never set beside start or end
     end_seconds: float | None = None
     group: str | None = None  # the video that it was cut from, where its name tells
+    splits: tuple[tuple[str, Side], ...] = ()  # each fixed split that uses the clip, by name, with the clip's side
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,7 @@ class Prediction:
     held_out: str | None = None  # the class that this fold's pairs lack
     repeat: str | None = None  # folds of one repeat are scored together: a random split, or the actor removed
     score: float | None = None  # the method's confidence, if it gives one
+    group: str | None = None  # the video that the clip was cut from
 
 
 @dataclass(frozen=True)

@@ -18,3 +18,4 @@ class Dataset:
     features: np.ndarray | None = None  # (rows, dimensions), for the `features` layout
     excerpt: float = 1.0  # the leading share of each clip to use
     fps: float | None = None  # of footage that states none
+    default_source: str = "trajectories"  # what suits its files, where the config names no `features`

@@ -110,7 +110,7 @@ def outcome_of(planned: PlannedOutcome, answers: dict[str, Answer]) -> Outcome:
         for clip in fold.queries:
             name, score = answered.get(clip.name, (NO_MOTION, 0.0))
             row = fold.name, clip.name, clip.actor, str(clip.label), name, fold.held_out, fold.repeat
-            predictions.append(Prediction(*row, None if isnan(score) else score))
+            predictions.append(Prediction(*row, None if isnan(score) else score, clip.group))
     return Outcome(
         planned.recipe.label,
         planned.split.protocol,

@@ -67,6 +67,15 @@ class Video:
         if self._damage:
             raise Damaged(self._damage)
 
+    def pictures(self) -> Iterator[TimedFrame]:
+        """The frames as they are stored, with their times: (H, W) or BGR (H, W, 3), of any type of number."""
+        pictures = self._source.pictures(self._start, self._end)
+        with _needing_a_frame():
+            yield next(pictures)
+        yield from pictures
+        if self._damage:
+            raise Damaged(self._damage)
+
     def frames(self) -> Iterator[np.ndarray]:
         return (frame.pixels for frame in self.timed_frames())
 
