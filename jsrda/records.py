@@ -85,7 +85,7 @@ class Prediction:
     label: str
     predicted: str  # a class, or NO_MOTION
     held_out: str | None = None  # the class that this fold's pairs lack
-    repeat: str | None = None  # folds of one repeat are scored together: a random split, or the actor removed
+    repeat: str | None = None  # folds of one repeat are scored together: a split, or the actor removed
     score: float | None = None  # the method's confidence, if it gives one
     group: str | None = None  # the video that the clip was cut from
 
@@ -97,6 +97,16 @@ class UntrainedClass:
     fold: str
     label: str
     lost_to_copies: bool  # it had some, but they were copies of test clips
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """Of the actors, groups or takes that a fixed split tests, how many it also trains on."""
+
+    fold: str
+    unit: str  # "actor", "group" or "take"
+    shared: int
+    tested: int
 
 
 @dataclass(frozen=True)
@@ -113,6 +123,7 @@ class Outcome:
     takes_left_out: int = 0  # takes that some view of the task lacks
     used_queries: bool = False  # the method learned from the unlabelled queries together
     untrained: tuple[UntrainedClass, ...] = ()
+    overlaps: tuple[Overlap, ...] = ()
 
     @property
     def task(self) -> Task:
@@ -150,8 +161,9 @@ class Study:
     quoted: tuple[Quoted, ...] = ()
     notes: tuple[str, ...] = ()
     failed: dict[str, str] = field(default_factory=dict)  # clip -> cause; these are missing from every table
-    motionless: tuple[str, ...] = ()  # clips without trajectories
+    motionless: tuple[str, ...] = ()  # clips in which the source found nothing, such as no trajectories
     stretched: tuple[str, ...] = ()  # clips stretched in time to reach 16 frames
     pictures: dict[str, Picture] = field(default_factory=dict)  # by caption
     config: str = ""  # resolved, as YAML
     versions: dict[str, str] = field(default_factory=dict)
+    features: tuple[str, ...] = ()  # the sources' names

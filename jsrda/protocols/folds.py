@@ -7,7 +7,7 @@ from typing import Annotated
 from annotated_types import Ge, Le
 
 from jsrda.filenames import natural_key
-from jsrda.records import Clip, Task
+from jsrda.records import Clip, Overlap, Task
 from jsrda.settings import Settings
 
 
@@ -21,9 +21,14 @@ class RandomSplitSettings(Settings):
     repeats: Annotated[int, Ge(1), Le(1000)] = 5
 
 
+class FixedSplitSettings(Settings):
+    only: tuple[str, ...] = ()  # the names of the splits to run; none means all
+
+
 class ProtocolSettings(Settings):
     seed: Annotated[int, Ge(0), Le(2**32 - 1)] = 0
     random_split: RandomSplitSettings = RandomSplitSettings()
+    fixed_split: FixedSplitSettings = FixedSplitSettings()
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,12 @@ class Fold:
     repeat: str | None = None  # folds of one repeat are scored together
     unpaired: tuple[Clip, ...] = ()  # further target clips, to learn from without labels
     lost_to_copies: tuple[str, ...] = ()  # classes whose every labelled clip was dropped as a copy
+    overlaps: tuple[Overlap, ...] = ()  # what a fixed split has on both sides
+
+    @property
+    def training(self) -> tuple[Clip, ...]:
+        """The labelled clips, then the pairs' clips. A clip can be both."""
+        return (*self.labelled, *(clip for take in self.pairs for clip in take.clips))
 
 
 def group_takes(clips: Iterable[Clip]) -> list[Take]:

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from jsrda.protocols.actor_out import leave_one_actor_out
 from jsrda.protocols.class_out import leave_one_class_out, leave_one_class_out_without_actor
 from jsrda.protocols.copies import without_copies
+from jsrda.protocols.fixed_split import fixed_split
 from jsrda.protocols.folds import Fold, ProtocolSettings, Skipped, Take, group_takes, is_pair
 from jsrda.protocols.random_split import random_split
 from jsrda.protocols.unpaired import unpaired
 from jsrda.protocols.unseen_action import unseen_action
-from jsrda.records import Clip, Task
+from jsrda.records import Clip, Overlap, Task
 
 MIN_CLASSES, MIN_TAKES = 2, 3
 
@@ -25,6 +26,7 @@ class Protocol:
     leaks: bool  # then it always runs beside its noise control, and marks no method as best
     single_view: bool = False  # can run the task `single`
     paired: bool = True  # uses only the takes that every view of the task has
+    hides_takes: bool = True  # a copy of any view of a tested take counts as a copy, and costs its own take
     by_class: bool = False  # average over the classes, rather than pool
     by_repeat: bool = False  # score each repeat, then average
     unseen: bool = False  # score the held-out class and the others apart
@@ -53,11 +55,20 @@ PROTOCOLS = {
         single_view=True,
         by_repeat=True,
     ),
+    "fixed-split": Protocol(
+        fixed_split,
+        "Trained and tested on the sides that come with the dataset. With several splits, the figure is their mean.",
+        leaks=False,
+        single_view=True,
+        paired=False,
+        by_repeat=True,
+    ),
     "unpaired": Protocol(
         unpaired,
         "Trained on all source clips without pairs, and tested on all target clips.",
         leaks=False,
         paired=False,
+        hides_takes=False,
     ),
     "leave-one-class-out": Protocol(
         leave_one_class_out, "As published; accuracy is averaged over the classes.", leaks=True, by_class=True
@@ -82,6 +93,10 @@ class Split:
     folds: tuple[Fold, ...] = ()
     takes_left_out: int = 0
     skipped: str | None = None
+
+    @property
+    def overlaps(self) -> tuple[Overlap, ...]:
+        return tuple(overlap for fold in self.folds for overlap in fold.overlaps)
 
 
 def split(
@@ -109,7 +124,7 @@ def split(
             if not fold.labelled:
                 raise Skipped(f"fold '{fold.name}' has no labelled source clip")
         if copies and not protocol.leaks:
-            folds = tuple(without_copies(fold, used, copies, whole_takes=protocol.paired) for fold in folds)
+            folds = tuple(without_copies(fold, used, copies, whole_takes=protocol.hides_takes) for fold in folds)
             for fold in folds:
                 if not fold.labelled:
                     raise Skipped(f"fold '{fold.name}' has only copies of its test clips to train on")

@@ -29,14 +29,15 @@ def counted(count: int, noun: str) -> str:
 
 
 def provenance(study: Study) -> str:
-    """Such as "ixmas: 360 clips of real footage, none missing"."""
+    """Such as "ixmas: 360 clips of real footage, none missing; features: trajectories + network"."""
     missing = f"{len(study.failed):,}" if study.failed else "none"
     parts = [f"{counted(study.clip_count, 'clip')} {FOOTAGE[study.footage]}", f"{missing} missing"]
     if study.motionless:
         parts.append(f"{len(study.motionless):,} without motion")
     if study.stretched:
         parts.append(f"{len(study.stretched):,} stretched in time")
-    return ("" if study.dataset == study.footage else f"{study.dataset}: ") + ", ".join(parts)
+    features = f"; features: {' + '.join(study.features)}" if study.features and study.footage != "features" else ""
+    return ("" if study.dataset == study.footage else f"{study.dataset}: ") + ", ".join(parts) + features
 
 
 def clip_lists(study: Study) -> dict[str, list[str]]:
@@ -87,6 +88,22 @@ def _untrained(outcomes: Sequence[Outcome], lost_to_copies: bool) -> list[str]:
     return [f"{UNTRAINED[lost_to_copies]}: {'; '.join(parts)}."] if parts else []
 
 
+def _overlaps(outcomes: Sequence[Outcome]) -> list[str]:
+    """A line per fixed split that trains on some of what it tests, with the counts of the task that has most."""
+    found: dict[str, dict[str, set[tuple[int, int]]]] = {}
+    for outcome in outcomes:
+        for each in outcome.overlaps:
+            found.setdefault(each.fold, {}).setdefault(each.unit, set()).add((each.shared, each.tested))
+    lines = []
+    for fold, units in found.items():
+        parts = []
+        for unit, counts in units.items():
+            shared, tested = max(counts)
+            parts.append(f"{'up to ' * (len(counts) > 1)}{shared:,} of {counted(tested, f'tested {unit}')}")
+        lines.append(f"Split '{fold}' has on its training side too: {', '.join(parts)}.")
+    return lines
+
+
 def circumstances(comparison: Comparison) -> list[str]:
     """What is needed to read a comparison's figures rightly."""
     notes = []
@@ -108,4 +125,5 @@ def circumstances(comparison: Comparison) -> list[str]:
         tasks = set(map(str, comparison.tasks))
         counts = "; ".join(f"{count:,} in {_listed(names, tasks)}" for count, names in sorted(left_out.items()))
         notes.append(f"Takes left out because a view lacks them: {counts}.")
+    notes += _overlaps(ran)
     return notes + _untrained(ran, lost_to_copies=True) + _untrained(ran, lost_to_copies=False) + skipped(comparison)

@@ -19,9 +19,13 @@ SETTINGS = ProtocolSettings(random_split={"train": 3, "test": 2, "repeats": 2})
 LEAK_FREE = [name for name, protocol in PROTOCOLS.items() if not protocol.leaks]
 
 
+def by_actor(number):
+    return (("1", "train" if number else "test"),)
+
+
 def table(classes=3, actors=4, repeats=1):
     return [
-        Clip(f"c{c}p{p}r{r}{view}", Path(), f"c{c}", view, f"c{c}p{p}r{r}", f"p{p}")
+        Clip(f"c{c}p{p}r{r}{view}", Path(), f"c{c}", view, f"c{c}p{p}r{r}", f"p{p}", splits=by_actor(p))
         for c, p, r, view in product(range(classes), range(actors), range(repeats), "abc")
     ]
 
