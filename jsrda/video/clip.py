@@ -11,9 +11,21 @@ import numpy as np
 
 from jsrda.errors import InputError
 from jsrda.filenames import TIFF_SUFFIXES, frame_files
+from jsrda.video.blocks import in_blocks
 from jsrda.video.grey import display_mapping, luminance, sensor_mapping
 from jsrda.video.movie import Movie
-from jsrda.video.source import DEFAULT_FPS, Damaged, StoredFootage, TimedFrame, check_file, check_range, naming_errors
+from jsrda.video.sensor_log import LOG_SUFFIXES, SensorLog
+from jsrda.video.source import (
+    DEFAULT_FPS,
+    BlockFootage,
+    Damaged,
+    PictureBlock,
+    StoredFootage,
+    TimedFrame,
+    check_file,
+    check_range,
+    naming_errors,
+)
 from jsrda.video.stills import ArrayStack, FrameFolder, TiffStack
 
 _Item = TypeVar("_Item")
@@ -69,10 +81,18 @@ class Video:
 
     def pictures(self) -> Iterator[TimedFrame]:
         """The frames as they are stored, with their times: (H, W) or BGR (H, W, 3), of any type of number."""
-        pictures = self._source.pictures(self._start, self._end)
+        return self._with_damage(self._source.pictures(self._start, self._end))
+
+    def picture_blocks(self) -> Iterator[PictureBlock]:
+        """The frames of `pictures`, a few megabytes at a time."""
+        if isinstance(self._source, BlockFootage):
+            return self._with_damage(self._source.blocks(self._start, self._end))
+        return in_blocks(self.pictures())
+
+    def _with_damage(self, items: Iterator[_Item]) -> Iterator[_Item]:
         with _needing_a_frame():
-            yield next(pictures)
-        yield from pictures
+            yield next(items)
+        yield from items
         if self._damage:
             raise Damaged(self._damage)
 
@@ -83,7 +103,7 @@ class Video:
 def open_video(
     path: Path | str, start: int | None = None, end: int | None = None, share: float = 1.0, fps: float | None = None
 ) -> Video:
-    """Open a video file, a frame folder, a .npy stack or a multi-page TIFF.
+    """Open a video file, a frame folder, a .npy stack, a multi-page TIFF or a thermal array's CSV log.
 
     `start` and `end` are frame positions from 0, both included. `share` keeps that first part of the range.
     `fps` is the rate of footage that states none, 25 by default.
@@ -138,6 +158,8 @@ def _open_source(path: Path, fps: float | None) -> StoredFootage:
         if path.is_dir():
             return FrameFolder(path, fps)
         check_file(path)
+        if path.suffix.lower() in LOG_SUFFIXES:
+            return SensorLog(path, fps)
         if path.suffix.lower() == ".npy":
             return ArrayStack(path, fps)
         return TiffStack(path, fps) if path.suffix.lower() in TIFF_SUFFIXES else Movie(path, fps)

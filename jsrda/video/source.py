@@ -4,7 +4,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import av
 import cv2
@@ -15,6 +15,7 @@ from jsrda.errors import InputError
 DEFAULT_FPS = 25.0  # for footage that states no rate
 MAX_SIDE = 8192
 MAX_PIXELS = 8192 * 4608  # 8K video
+BLOCK_BYTES = 4 << 20
 
 
 class Damaged(InputError):
@@ -25,6 +26,14 @@ class TimedFrame(NamedTuple):
     pixels: np.ndarray
     time: float  # seconds from the first frame of the file
     duration: float  # seconds until the next frame, or for the last one until the footage ends
+
+
+class PictureBlock(NamedTuple):
+    """Consecutive frames, at least one, with their times and durations as in TimedFrame."""
+
+    pixels: np.ndarray  # (n, H, W) or BGR (n, H, W, 3)
+    times: np.ndarray  # (n,)
+    durations: np.ndarray  # (n,)
 
 
 class StoredFootage(Protocol):
@@ -39,6 +48,14 @@ class StoredFootage(Protocol):
 
     def pictures(self, start: int, end: int | None) -> Iterator[TimedFrame]:
         """Upright pictures of one size, (H, W) or BGR (H, W, 3)."""
+
+
+@runtime_checkable
+class BlockFootage(Protocol):
+    """Footage that reads many frames at once more quickly than one by one."""
+
+    def blocks(self, start: int, end: int | None) -> Iterator[PictureBlock]:
+        """The frames of `pictures`, in blocks of about BLOCK_BYTES at most, or of one frame."""
 
 
 def check_size(path: Path, width: int, height: int) -> None:
