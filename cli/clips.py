@@ -38,7 +38,7 @@ camera_option = click.option("--camera", type=click.Choice(["auto", "fixed", "mo
 @dataset_options
 @work_options
 def extract(videos: tuple[Path, ...], style: str | None, camera: str | None, boxes: Path | None, **given: Any) -> None:
-    """Extract trajectories: a dataset's into the cache, or each VIDEO's to standard output or a file."""
+    """Extract a dataset's features into the cache, or each VIDEO's trajectories to standard output or a file."""
     if videos:
         given["fps"] = None  # exported rows count frames, whatever their rate
     request = _with_camera(Request(**given), camera)
@@ -49,7 +49,8 @@ def extract(videos: tuple[Path, ...], style: str | None, camera: str | None, box
         raise click.UsageError("--format and --boxes need a VIDEO")
     corpus = request.completed().experiment().extract()
     if corpus.rows:
-        click.echo(corpus.source.summary([*corpus.rows.values()]))
+        for source, rows in corpus.by_source():
+            click.echo(source.summary([*rows.values()]))
     finish(corpus.failed.values())
 
 
@@ -84,7 +85,8 @@ def _with_camera(request: Request, camera: str | None) -> Request:
 def _jobs(videos: tuple[Path, ...], request: Request, boxes: Path | None) -> list["TrackingJob"]:
     from jsrda.config.files import load_trajectory_settings
     from jsrda.config.overrides import parse_assignment
-    from jsrda.features.trajectories.tracking import TrackingJob, box_files, clips_under
+    from jsrda.features.inputs import clips_under
+    from jsrda.features.trajectories.tracking import TrackingJob, box_files
 
     settings = load_trajectory_settings(request.config, map(parse_assignment, request.changes))
     clips = clips_under(videos)

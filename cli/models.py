@@ -39,7 +39,7 @@ def fit(task: str | None, method: str | None, path: Path, **given: Any) -> None:
     model = fit_model(experiment, task, method)
     model.save(path)
     click.echo(f"Wrote {path}: {type(model.method).__name__} for {model.task}; classes {', '.join(model.classes)}")
-    if advice := model.source.advice():
+    for advice in dict.fromkeys(filter(None, (source.advice() for source in model.sources))):
         click.echo(advice, err=True)
     finish(experiment.corpus().failed.values())
 

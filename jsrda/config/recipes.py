@@ -1,7 +1,8 @@
 """The config's `methods`, resolved into unfitted estimators with their encoders."""
 
 from collections import Counter
-from dataclasses import dataclass, fields, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
 from secrets import token_hex
 from typing import Any
 
@@ -11,8 +12,9 @@ from jsrda.config.method_keys import users_key
 from jsrda.config.overrides import merged, method_entries
 from jsrda.config.users_methods import as_method, installed, users_estimator
 from jsrda.config.yaml_text import tidy_key
-from jsrda.encoding import ENCODERS, Encoder
+from jsrda.encoding import BAG_ENCODERS, ENCODERS, AsGiven, Encoder
 from jsrda.errors import InputError
+from jsrda.features.base import Source
 from jsrda.methods import METHODS
 from jsrda.methods.base import Method
 from jsrda.settings import Settings, settings_model, unknown, validated
@@ -39,19 +41,29 @@ class Recipe:
     name: str
     method: Method
     settings: dict[str, Any]  # the method's, as a config would spell them out
-    encoders: tuple[Encoder, ...]
+    encoders: tuple[Encoder, ...]  # the config's `encoder`
     method_key: str  # stands for the method in cache keys
     reusable: bool = True  # the key will tell if the method changes, so its predictions can be cached
+    named_encoders: dict[str, Encoder] = field(default_factory=dict)  # for the sources that name their own
 
     @property
     def built_in(self) -> bool:
         return type(self.method) in FAMILIES
 
-    def resolved(self) -> dict[str, Any]:
-        """A config entry that spells out every setting."""
+    def encoders_for(self, source: Source) -> tuple[Encoder, ...]:
+        if source.encoders is None:
+            return self.encoders
+        return tuple(self.named_encoders[name] for name in source.encoders) or (AsGiven(),)
+
+    def resolved(self, sources: Sequence[Source] | None = None) -> dict[str, Any]:
+        """A config entry that spells out every setting, or those that bear on these sources."""
+        used = [each for source in sources or () for each in self.encoders_for(source) if each.learns]
         names = {kind: name for name, kind in ENCODERS.items()}
-        encoders = {names[type(encoder)]: encoder.get_params() for encoder in self.encoders}
-        return {"name": self.name, "label": self.label, **self.settings, "encoder": [*encoders], **encoders}
+        encoders = [*self.encoders, *self.named_encoders.values()] if sources is None else used
+        sections = {names[type(encoder)]: encoder.get_params() for encoder in encoders}
+        chosen = [name for name in sections if name in BAG_ENCODERS]
+        choice = {"encoder": chosen} if chosen else {}
+        return {"name": self.name, "label": self.label, **self.settings, **choice, **sections}
 
 
 def resolve_recipes(document: dict[str, Any], seed: int) -> tuple[Recipe, ...]:
@@ -88,19 +100,23 @@ def _recipe(entry: dict[str, Any], document: dict[str, Any], seed: int) -> Recip
     for layer in (document, entry):
         encoding = merged(encoding, {key: layer[key] for key in ENCODING_KEYS if layer.get(key) is not None})
     choice = validated(EncodingChoice, {key: value for key, value in encoding.items() if key not in ENCODERS})
-    encoders = []
-    for key in dict.fromkeys(chosen.lower() for chosen in choice.encoder or ("",)):
-        if key not in ENCODERS:
-            raise InputError(unknown("encoder", key, ENCODERS))
-        inherited = {"seed": seed, "descriptors": choice.descriptors}
-        encoder = _build(ENCODERS[key], inherited, encoding.get(key), f"methods.{recipe.label}.{key}")
-        encoders.append(encoder.in_standard_order())
-    return replace(recipe, label=str(entry.get("label") or recipe.label), encoders=tuple(encoders))
+    label, inherited = str(entry.get("label") or recipe.label), {"seed": seed, "descriptors": choice.descriptors}
+
+    def built(key: str) -> Any:
+        return _build(ENCODERS[key], inherited, encoding.get(key), f"methods.{recipe.label}.{key}")
+
+    chosen = dict.fromkeys(name.lower() for name in choice.encoder or ("",))
+    for key in chosen:
+        if key not in BAG_ENCODERS:
+            raise InputError(f"`encoder` is for trajectories: {unknown('encoder', key, BAG_ENCODERS)}")
+    encoders = tuple(built(key).in_standard_order() for key in chosen)
+    named = {key: built(key) for key in ENCODERS if key not in BAG_ENCODERS}
+    return replace(recipe, label=label, encoders=encoders, named_encoders=named)
 
 
 def _built_in(name: str, own: dict[str, Any], document: dict[str, Any], seed: int) -> Recipe:
     kind, preset = METHODS[name]
-    known = ["name", "label", *ENCODING_KEYS, *(field.name for field in fields(kind))]
+    known = ["name", "label", *ENCODING_KEYS, *(each.name for each in fields(kind))]
     for key in own.keys() - set(known):
         raise InputError(f"methods.{name}: {unknown('key', key, known)}")
     method = _build(kind, {"seed": seed}, (document.get(FAMILIES[kind]) or {}) | preset | own, f"methods.{name}")

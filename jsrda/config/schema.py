@@ -1,5 +1,6 @@
 """The validated config."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import product
@@ -15,22 +16,22 @@ from jsrda.config.recipes import SHARED_KEYS, Recipe, as_typed, resolve_recipes
 from jsrda.config.yaml_text import tidy_key
 from jsrda.datasets import DatasetSettings
 from jsrda.errors import InputError
+from jsrda.features.base import Source
+from jsrda.features.registry import SOURCES, SourceSettings
 from jsrda.protocols import PROTOCOLS, ProtocolSettings
 from jsrda.records import Quoted
 from jsrda.settings import unknown, validated
-from jsrda.trajectories.settings import TrajectorySettings
 
 MAX_SWEEP_POINTS = 1000
 # These choose the tables' rows and columns, so they cannot also be an axis of one.
 NOT_SWEEPABLE = ("sweeps", "tasks", "protocols", "methods", "title", "quoted", "picture", "noise_control")
 
 
-class RunSettings(ProtocolSettings):
+class RunSettings(SourceSettings, ProtocolSettings):
     """Every key of a config file but the methods and their sections."""
 
     title: str = ""
     dataset: DatasetSettings = DatasetSettings()
-    trajectories: TrajectorySettings = TrajectorySettings()
     protocols: Annotated[tuple[str, ...], MinLen(1)] = ("leave-one-actor-out",)
     tasks: Annotated[tuple[str, ...], MinLen(1)] | None = None  # None: cross-view, or single where there is one view
     noise_control: bool = False
@@ -68,17 +69,18 @@ class Config:
     recipes: tuple[Recipe, ...]
     grids: tuple[Grid, ...] = ()
 
-    def resolved(self) -> str:
-        """YAML that spells out every setting, and gives the same tables when it is run."""
-        entries = [recipe.resolved() for recipe in self.recipes]
-        document = self.settings.model_dump(mode="json")
+    def resolved(self, sources: Sequence[Source] | None = None) -> str:
+        """YAML that spells out every setting that bears on these sources, and gives the same tables when it is run."""
+        entries = [recipe.resolved(sources) for recipe in self.recipes]
+        unused = set() if sources is None else SOURCES.keys() - {source.name for source in sources}
+        document = self.settings.model_dump(mode="json", exclude=unused)
         if self.grids:
             # A method's own setting beats a swept one, so whatever a sweep changes stays where it was written.
             document |= {key: self.document[key] for key in SHARED_KEYS if key in self.document}
             swept = [recipe for grid in self.grids for _, point in grid.points for recipe in point.recipes]
             for index, written in enumerate(method_entries(self.document)):
                 label = entries[index]["label"]
-                variants = (recipe.resolved() for recipe in swept if recipe.label == label)
+                variants = (recipe.resolved(sources) for recipe in swept if recipe.label == label)
                 entries[index] = merged(
                     written | {"name": entries[index]["name"]}, reduce(_in_common, variants, entries[index])
                 )

@@ -1,21 +1,29 @@
 """The rows of any span of time → one vector."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from jsrda.encoding.as_given import AsGiven
+from jsrda.encoding.average import Average
+from jsrda.encoding.bag import BagEncoder
 from jsrda.encoding.base import Encoder
 from jsrda.encoding.fisher import Fisher
 from jsrda.encoding.joining import joined
 from jsrda.encoding.llc import LLC
+from jsrda.encoding.series import Series
 from jsrda.features.columns import TRAJECTORIES
 
-__all__ = ["ENCODERS", "LLC", "AsGiven", "Encoder", "Fisher", "joined", "warm_up"]
+__all__ = [
+    "BAG_ENCODERS", "ENCODERS", "LLC", "AsGiven", "Average", "Encoder", "Fisher", "Series", "joined", "warm_up",
+]  # fmt: skip
 
-ENCODERS: dict[str, type[Encoder]] = {"llc": LLC, "fisher": Fisher}
+BAG_ENCODERS: dict[str, type[BagEncoder]] = {"llc": LLC, "fisher": Fisher}  # the choices of a config's `encoder`
+ENCODERS: dict[str, type[Encoder]] = {**BAG_ENCODERS, "series": Series, "average": Average}
 
 
-def warm_up() -> None:
-    """Compile every kernel into the disk cache, so that workers started afterwards only load them."""
+def warm_up(kinds: Iterable[type[Encoder]]) -> None:
+    """Compile these encoders' kernels into the disk cache, so that workers started afterwards only load them."""
     rows = np.zeros((2, TRAJECTORIES.width), np.float32)  # only duplicates reach the kernel that restarts words
-    for encoder in ENCODERS.values():
-        encoder().fit_samples(rows).encode([rows])
+    for kind in set(kinds) & set(ENCODERS.values()):
+        kind().fit([rows]).encode([rows])

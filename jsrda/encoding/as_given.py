@@ -1,14 +1,14 @@
 """The encoder for sources with one ready-made row for each clip."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
-from jsrda.encoding.base import Encoder
+from jsrda.encoding.base import Encoder, ReadRows
 from jsrda.errors import InputError
-from jsrda.features.columns import Columns
+from jsrda.features.columns import TRAJECTORIES, Columns
 from jsrda.store.registry import storable
 
 
@@ -22,8 +22,9 @@ class AsGiven(Encoder):
     def dimensions_for(self, columns: Columns) -> int:
         return columns.width
 
-    def _learn(self, samples: np.ndarray, random: np.random.Generator) -> None:
-        pass
+    def fit_lazily(self, counts: Sequence[int], read: ReadRows, columns: Columns = TRAJECTORIES) -> Self:
+        self._set_columns(columns, any_rows=any(counts))
+        return self
 
     def _pool(self, chunks: Iterator[np.ndarray]) -> np.ndarray:
         rows = [row for chunk in chunks for row in chunk]

@@ -8,7 +8,8 @@ from typing import Annotated, Literal, Self, get_args
 import numpy as np
 from annotated_types import Ge, Gt, Le
 
-from jsrda.encoding.base import Encoder, subsample, unit
+from jsrda.encoding.bag import BagEncoder, subsample
+from jsrda.encoding.base import unit
 from jsrda.encoding.mixture import Mixture, fit_mixture
 from jsrda.features.columns import Columns
 from jsrda.store.registry import storable
@@ -23,7 +24,7 @@ CONSTANT = 1e-6
 
 @storable("fisher", "columns_", "centre_", "position_scales_", "axes_", "weights_", "means_", "variances_")
 @dataclass(eq=False, repr=False)
-class Fisher(Encoder):
+class Fisher(BagEncoder):
     """For each descriptor: PCA, the position appended, a mixture's gradients, signed square root, unit length."""
 
     _tables = ("_mixtures", "_projections")

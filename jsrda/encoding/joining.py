@@ -12,5 +12,6 @@ def joined(parts: Sequence[np.ndarray], width: int | None = None) -> np.ndarray:
     for part, end in zip(parts, ends, strict=True):
         rows[:, end - part.shape[1] : end] = part
     if len(parts) > 1:
-        rows /= np.sqrt(np.float32(len(parts)))
+        present = np.sum([part.any(axis=1) for part in parts], axis=0)  # a still clip has no trajectories
+        rows /= np.sqrt(np.maximum(present, 1), dtype=np.float32)[:, None]
     return rows

@@ -8,7 +8,8 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Le
 
-from jsrda.encoding.base import Encoder, unit
+from jsrda.encoding.bag import BagEncoder
+from jsrda.encoding.base import unit
 from jsrda.encoding.codebook import fit_codebook
 from jsrda.encoding.search import MAX_NEIGHBOURS, WordIndex, index_words, nearest_words, padded, squared_distance
 from jsrda.features.columns import Columns
@@ -18,7 +19,7 @@ from jsrda.store.registry import storable
 
 @storable("llc", "columns_", "codebook_")
 @dataclass(eq=False, repr=False)
-class LLC(Encoder):
+class LLC(BagEncoder):
     """A k-means codebook of the joined descriptors; a clip's vector holds each word's largest absolute weight."""
 
     _tables = ("_index",)

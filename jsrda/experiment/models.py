@@ -59,7 +59,8 @@ def fit_model(experiment: Experiment, task_name: str | None = None, method_name:
     training, _ = on_one_thread(problem.features, cache)
     method = on_one_thread(problem.fit, recipe.method, training, {})
     encoders = tuple(as_stored(on_one_thread(part.by.fitted, cache)) for part in problem.vectors[-1])
-    return Model(str(task), problem.classes, as_stored(corpus.source), encoders, training.shape[1], as_stored(method))
+    sources = tuple(as_stored(corpus.sources))
+    return Model(str(task), problem.classes, sources, encoders, training.shape[1], as_stored(method))
 
 
 def _chosen(config: Config, name: Any) -> Recipe:

@@ -30,9 +30,8 @@ class ProblemBuilder:
         offered = [clip for clip in fold.labelled if clip.name in place]
         pairs = [take.clips for take in fold.pairs if all(clip.name in place for clip in take.clips)]
         if not offered:
-            raise Skipped(
-                f"no labelled source clip has {corpus.source.columns.name}: {corpus.source.columns.why_empty}"
-            )
+            columns = corpus.sources[0].columns
+            raise Skipped(f"no labelled source clip has {columns.name}: {columns.why_empty}")
         if (method.needs_pairs or method.codebook_per_view) and not pairs:
             raise Skipped("the method needs pairs: takes seen by the source and target cameras alike")
         paired = {clip.name for clips in pairs for clip in clips}
@@ -93,9 +92,9 @@ class ProblemBuilder:
     def _vectors(
         self, corpus: Corpus, view: int, recipe: Recipe, training: Sequence[Clip], keep: bool
     ) -> tuple[EncodedClips, ...]:
-        rows, training_rows = (tuple(corpus.rows[clip.name] for clip in some) for some in (self._clips[view], training))
         parts = []
-        for encoder in corpus.encoders(recipe):
-            by = FoldEncoder(encoder, corpus.source.columns, training_rows * encoder.learns, keep and encoder.learns)
+        for source, encoder in corpus.encoders(recipe):
+            rows, learned = (tuple(corpus.rows[c.name][source] for c in some) for some in (self._clips[view], training))
+            by = FoldEncoder(encoder, corpus.sources[source].columns, learned * encoder.learns, keep and encoder.learns)
             parts.append(self._encoded.setdefault((corpus, view, by.key), EncodedClips(by, rows)))
         return tuple(parts)

@@ -10,7 +10,7 @@ from jsrda.config.schema import Config
 from jsrda.datasets import load_dataset
 from jsrda.experiment.corpus import Corpus
 from jsrda.experiment.training import answer, nothing_to_run, outcome_of, plan, splits_of
-from jsrda.features.registry import SECTIONS, source_for
+from jsrda.features.registry import SourceSettings, sources_for
 from jsrda.parallel.scheduler import Scheduler
 from jsrda.records import Study, Sweep
 from jsrda.store.cache import DEFAULT_FOLDER, Cache, digest
@@ -32,14 +32,13 @@ class Experiment:
     def corpus(self, config: Config | None = None) -> Corpus:
         """The dataset of the config, or of one of its sweep points."""
         settings = (config or self.config).settings
-        sections = settings.model_dump(include=set(SECTIONS))
-        identity = settings.dataset, digest(sections)
+        identity = digest(settings.model_dump(mode="json", include={"dataset", *SourceSettings.model_fields}))
         if identity not in self._corpora:
             where = settings.dataset
             if where.layout == "synthetic":
                 where = where.model_copy(update={"root": filmed(where.studio, self.cache, self.scheduler)})
-            dataset = load_dataset(where)
-            self._corpora[identity] = Corpus(dataset, source_for(dataset, sections), self.cache, self.scheduler)
+            dataset = load_dataset(where, settings.features or ())
+            self._corpora[identity] = Corpus(dataset, sources_for(dataset, settings), self.cache, self.scheduler)
         return self._corpora[identity]
 
     def extract(self) -> Corpus:
@@ -69,10 +68,12 @@ class Experiment:
         return replace(self._circumstances(corpus), outcomes=outcomes, sweeps=tuple(sweeps))
 
     def evaluate(self, *, sweeps_only: bool = False) -> Study:
-        """`train`, with the source's pictures for the report."""
+        """`train`, with the sources' pictures for the report."""
         study, corpus = self.train(sweeps_only=sweeps_only), self.corpus()
-        wanted = self.config.settings.picture and corpus.rows
-        return replace(study, pictures=corpus.source.pictures(corpus.rows)) if wanted else study
+        if not (self.config.settings.picture and corpus.rows):
+            return study
+        drawn = [source.pictures(rows) for source, rows in corpus.by_source()]
+        return replace(study, pictures={caption: picture for each in drawn for caption, picture in each.items()})
 
     def _circumstances(self, corpus: Corpus) -> Study:
         settings, corpora = self.config.settings, self._corpora.values()
@@ -86,20 +87,15 @@ class Experiment:
             quoted=settings.quoted,
             notes=(*corpus.dataset.notes, *self._notes(corpus)),
             failed={name: cause for each in corpora for name, cause in each.failed.items()},
-            motionless=tuple(dict.fromkeys(name for name, clip in extracted if not clip.count)),
-            stretched=tuple(dict.fromkeys(name for name, clip in extracted if clip.stretched)),
-            config=self.config.resolved(),
+            motionless=tuple(dict.fromkeys(name for name, rows in extracted if not any(r.count for r in rows))),
+            stretched=tuple(dict.fromkeys(name for name, rows in extracted if any(r.stretched for r in rows))),
+            config=self.config.resolved([source for each in corpora for source in each.sources]),
+            features=tuple(source.name for source in corpus.sources),
             versions={"python": python_version(), **{name: version(name) for name in LIBRARIES}},
         )
 
     def _notes(self, corpus: Corpus) -> list[str]:
-        notes = []
-        if copies := corpus.copies():
-            notes.append(
-                f"{len(copies)} clips have the same content as another, such as {min(copies)}; "
-                "leak-free protocols never train on a copy of a test clip"
-            )
-        notes += corpus.source.notes([*corpus.rows.values()])
+        notes = corpus.notes()
         settings = self.config.settings
         wanted = settings.random_split.train + settings.random_split.test
         counts = Counter(clip.label for clip in corpus.readable if clip.label is not None)

@@ -73,7 +73,8 @@ def encode_all(cache: Cache, scheduler: Scheduler, wanted: Iterable[EncodedClips
             groups.setdefault(each.by.key, []).append(each)
     cached = len({each.by.key for each in distinct.values()}) - len(groups)
     if distinct:
-        scheduler.map("encode", partial(_encode_group, cache), [*groups.values()], cached, encoding.warm_up)
+        warm_up = partial(encoding.warm_up, {type(each.by.encoder) for each in distinct.values()})
+        scheduler.map("encode", partial(_encode_group, cache), [*groups.values()], cached, warm_up)
 
 
 def _encode_group(cache: Cache, group: list[EncodedClips]) -> None:

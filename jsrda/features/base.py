@@ -10,6 +10,7 @@ import numpy as np
 from jsrda.datasets import Dataset
 from jsrda.errors import InputError
 from jsrda.features.columns import Columns
+from jsrda.features.inputs import clips_under
 from jsrda.parallel.scheduler import Scheduler
 from jsrda.records import Clip, Picture
 from jsrda.store.cache import Cache
@@ -32,36 +33,28 @@ class ClipRows(ABC):
         """Give `use` the rows in blocks, or only the `chosen` ones (sorted). It may be called a second time."""
 
 
-class Recording(ABC):
-    """New input to a model, read once. Frames are its own, from 0. A span without rows is None."""
+class Timeline:
+    """The frames of new input to a model, which is read once. They are its own, from 0."""
 
     name: str
     fps: float = 0.0  # the usual rate
-    times: Sequence[float] = (0.0,)  # when each frame that has been read starts
-
-    @abstractmethod
-    def whole(self) -> Blocks | None:
-        """Read to the end."""
+    times: Sequence[float] = (0.0,)  # when each frame that has been read starts; a list may grow, but is never replaced
 
     def progress(self) -> Iterator[int]:
         """Read to the end, saying again and again before which frame all rows are known."""
         raise NotImplementedError
 
-    def span(self, first: int, last: int) -> Blocks | None:
-        """The rows of frames that `progress` has passed."""
-        raise NotImplementedError
-
-    def forget_before(self, frame: int) -> None:  # noqa: B027
+    def forget_before(self, frame: int) -> None:
         """No further span will start earlier."""
 
     def seconds(self, first: int, last: int) -> tuple[float, float]:
         """When these frames start and end."""
         return 0.0, 0.0
 
-    def check_window(self, frames: int, text: str) -> None:  # noqa: B027
+    def check_window(self, frames: int, text: str) -> None:
         """Refuse a window of this many frames if it is too short to hold a row."""
 
-    def close(self) -> None:  # noqa: B027
+    def close(self) -> None:
         """Let go of what it holds."""
 
     @property
@@ -70,10 +63,28 @@ class Recording(ABC):
         return None
 
 
+class Recording(Timeline, ABC):
+    """One source's rows of that input. A span without rows is None."""
+
+    @abstractmethod
+    def whole(self) -> Blocks | None:
+        """Read to the end."""
+
+    def span(self, first: int, last: int) -> Blocks | None:
+        """The rows of frames that `progress` has passed."""
+        raise NotImplementedError
+
+
 class Source(ABC):
     """One kind of features. A model stores its source, with what that has learned about the cameras."""
 
-    ready_made: ClassVar[bool] = False  # it gives one vector per clip, which needs no encoder
+    name: ClassVar[str]  # in configs, and of its columns
+    quick: ClassVar[bool] = False  # extracting costs little more than reading, so `check` does it to find copies
+
+    @property
+    def encoders(self) -> tuple[str, ...] | None:
+        """The names of those that suit its rows; none for ready-made vectors. None: the config's `encoder`."""
+        return None
 
     @property
     @abstractmethod
@@ -84,6 +95,9 @@ class Source(ABC):
         self, clips: Sequence[Clip], dataset: Dataset, cache: Cache, scheduler: Scheduler
     ) -> Sequence[ClipRows | InputError]:
         """A clip that cannot be read gives its error, and the others go on."""
+
+    def check(self) -> None:  # noqa: B027
+        """Refuse, before any source starts its work, if something that it needs is missing."""
 
     def faults(self, dataset: Dataset, cache: Cache, scheduler: Scheduler, *, decode: bool) -> list[str]:
         """Why clips cannot be read, found without extracting them. Without `decode`, only their beginnings count."""
@@ -105,13 +119,16 @@ class Source(ABC):
         """For whoever has just fitted a model."""
         return None
 
-    def inputs(self, given: Any, fps: float | None, boxes: Path | None) -> Sequence[Callable[[], Recording]]:
-        """What a model is asked about, each still to be opened, perhaps in another process."""
+    def find(self, given: Any) -> Any:
+        """The clips that a model is asked about. Where sources are fused, the first finds them for all."""
+        return clips_under(given)
+
+    def inputs(self, clips: Any, fps: float | None, boxes: Path | None) -> Sequence[Callable[[], Recording]]:
+        """What `find` gave, each still to be opened, perhaps in another process."""
         raise NotImplementedError
 
-    def check_window(self, frames: int | None, text: str) -> None:
+    def check_window(self, frames: int | None, text: str) -> None:  # noqa: B027
         """Refuse, before any input is read, a window that could hold no row. `frames` is None for one in seconds."""
-        raise InputError("this model was fitted on ready-made vectors, which have no time, and so no windows")
 
     def warm_up(self) -> None:  # noqa: B027
         """Compile its kernels, once for all workers."""

@@ -15,11 +15,11 @@ from jsrda.store.cache import Cache
 class Noise(Source):
     width: int
     seed: int
-    ready_made = True
+    name, encoders = "noise", ()
 
     @property
     def columns(self) -> Columns:
-        return columns_of("noise", self.width)
+        return columns_of(self.name, self.width)
 
     def extract(self, clips: Sequence[Clip], *_: object) -> list["_NoiseRow"]:
         return [_NoiseRow(self, f"{clip.take}/{clip.view}") for clip in clips]

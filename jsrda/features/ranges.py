@@ -20,16 +20,16 @@ _END_SLACK_SECONDS = 1.0
 
 def in_frames(clips: Sequence[Clip], fps: float | None, cache: Cache, scheduler: Scheduler) -> list[Clip | InputError]:
     """The clips with `start` and `end` set. A recording is read once for all its ranges."""
-    paths = list(dict.fromkeys(clip.path for clip in clips if _is_timed(clip)))
-    times = dict(zip(paths, scheduler.map("read times", partial(_times, cache, fps), paths), strict=True))
-    return [_framed(clip, times[clip.path]) if _is_timed(clip) else clip for clip in clips]
+    paths = list(dict.fromkeys(clip.path for clip in clips if is_timed(clip)))
+    times = dict(zip(paths, scheduler.map("read times", partial(cached_times, cache, fps), paths), strict=True))
+    return [framed(clip, times[clip.path]) if is_timed(clip) else clip for clip in clips]
 
 
-def _is_timed(clip: Clip) -> bool:
+def is_timed(clip: Clip) -> bool:
     return clip.start_seconds is not None or clip.end_seconds is not None
 
 
-def _times(cache: Cache, fps: float | None, path: Path) -> np.ndarray | InputError:
+def cached_times(cache: Cache, fps: float | None, path: Path) -> np.ndarray | InputError:
     try:
         key = key_for("surveys", "times", users_digest(cache, source_files(path)), fps)
         return cache.remember("surveys", key, lambda: frame_times(path, fps))
@@ -37,7 +37,7 @@ def _times(cache: Cache, fps: float | None, path: Path) -> np.ndarray | InputErr
         return error
 
 
-def _framed(clip: Clip, times: np.ndarray | InputError) -> Clip | InputError:
+def framed(clip: Clip, times: np.ndarray | InputError) -> Clip | InputError:
     """The frames that start in the range. Its ends move to the nearest frame, since seconds are written rounded."""
     if isinstance(times, InputError):
         return times

@@ -11,6 +11,7 @@ import numpy as np
 
 from jsrda.datasets import Dataset
 from jsrda.datasets.features import read_vectors
+from jsrda.errors import InputError
 from jsrda.features.base import Blocks, ClipRows, Recording, Source, Value
 from jsrda.features.columns import Columns, columns_of
 from jsrda.records import Clip
@@ -22,11 +23,11 @@ from jsrda.store.registry import storable
 @dataclass(frozen=True)
 class Vectors(Source):
     width: int
-    ready_made = True
+    name, encoders = "vectors", ()
 
     @property
     def columns(self) -> Columns:
-        return columns_of("vectors", self.width)
+        return columns_of(self.name, self.width)
 
     def extract(self, clips: Sequence[Clip], dataset: Dataset, cache: Cache, *_: object) -> list["_TableRow"]:
         """Each view's vectors pass through the cache as one table, so that a job need not carry them."""
@@ -40,6 +41,9 @@ class Vectors(Source):
                 rows[number] = _TableRow(hashlib.sha256(table[index] + 0).hexdigest(), key, index)  # -0.0 + 0 is 0.0
         return [rows[clip.row] for clip in clips]
 
+    def find(self, given: Any) -> Any:
+        return given
+
     def inputs(self, given: Any, fps: float | None, boxes: Path | None) -> list[Callable[[], Recording]]:
         """Each row of an array, or of some files."""
         is_array = hasattr(given, "shape") or not all(isinstance(each, str | Path) for each in given)
@@ -48,6 +52,9 @@ class Vectors(Source):
         for name, table in tables:
             inputs += [partial(_Row, f"{name}[{n}]", row) for n, row in enumerate(read_vectors(table, self.width))]
         return inputs
+
+    def check_window(self, frames: int | None, text: str) -> None:
+        raise InputError("this model was fitted on ready-made vectors, which have no time, and so no windows")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """A fitted method with all that it needs to label new input, in one file."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -15,6 +15,7 @@ from jsrda import encoding, methods
 from jsrda.encoding import Encoder, joined
 from jsrda.errors import InputError
 from jsrda.features.base import Blocks, Recording, Source
+from jsrda.features.together import Together
 from jsrda.inference.windows import Window
 from jsrda.methods import Method
 from jsrda.parallel.relay import relay
@@ -24,15 +25,15 @@ from jsrda.store.own_files import MODEL_FILE
 from jsrda.store.storage import Unreadable, new_stored, open_stored
 
 KIND = "model"
-_PARTS = ("task", "classes", "source", "encoders", "width", "method")  # of the file
+_PARTS = ("task", "classes", "sources", "encoders", "width", "method")  # of the file
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
     task: str
     classes: tuple[str, ...]
-    source: Source
-    encoders: tuple[Encoder, ...]  # the target view's
+    sources: tuple[Source, ...]
+    encoders: tuple[Encoder, ...]  # the target view's; each knows its source by name
     width: int  # of the vectors that the method was fitted on
     method: Method
 
@@ -90,18 +91,25 @@ class Model:
     ) -> Iterator[Label | InputError]:
         """`predict` on several cores: each answer as soon as it is due, going on past unreadable clips."""
         if span := Window.parse(window, step):
-            self.source.check_window(int(span.length) if span.length.isdigit() else None, span.length)
+            for source in self.sources:
+                source.check_window(int(span.length) if span.length.isdigit() else None, span.length)
         paths = [paths] if isinstance(paths, str | Path) else list(paths) if isinstance(paths, Iterator) else paths
-        inputs = self.source.inputs(paths, fps, Path(boxes) if boxes else None)
+        for source in self.sources:
+            source.check()
+        clips = self.sources[0].find(paths)
+        by_source = [source.inputs(clips, fps, Path(boxes) if boxes else None) for source in self.sources]
+        inputs = list(zip(*by_source, strict=True))
         return relay(scheduler, "predict", partial(self._labels, span), inputs, self._warm_up)
 
-    def _labels(self, window: Window | None, open_input: Callable[[], Recording]) -> Iterator[Label | InputError]:
-        def label(first: int, last: int, blocks: Blocks | None) -> Label:
-            answer = self._classify(blocks) if blocks else (NO_MOTION, 0.0)
+    def _labels(
+        self, window: Window | None, openers: Sequence[Callable[[], Recording]]
+    ) -> Iterator[Label | InputError]:
+        def label(first: int, last: int, blocks: list[Blocks | None]) -> Label:
+            answer = self._classify(blocks) if any(blocks) else (NO_MOTION, 0.0)
             return Label(recording.name, *answer, first, last, recording.fps, *recording.seconds(first, last))
 
         try:
-            with closing(open_input()) as recording:
+            with closing(Together(openers)) as recording:
                 if window:
                     yield from (label(*frames, recording.span(*frames)) for frames in window.over(recording))
                 else:
@@ -112,11 +120,14 @@ class Model:
         except InputError as error:
             yield error
 
-    def _classify(self, blocks: Blocks) -> tuple[str, float]:
-        vector = joined([encoder.encode(blocks)[None] for encoder in self.encoders], self.width)
+    def _classify(self, blocks: list[Blocks | None]) -> tuple[str, float]:
+        rows = {source.name: found or [] for source, found in zip(self.sources, blocks, strict=True)}
+        vector = joined([each.encode(rows[each.columns_["name"]])[None] for each in self.encoders], self.width)
         numbers, scores = self.method.predict_with_score(vector)
         return self.classes[numbers[0]], float(scores[0])
 
     def _warm_up(self) -> None:
-        for part in (self.source, encoding, methods):
-            part.warm_up()
+        for source in self.sources:
+            source.warm_up()
+        encoding.warm_up(map(type, self.encoders))
+        methods.warm_up()

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from jsrda.errors import InputError
-from jsrda.features.base import Recording
+from jsrda.features.base import Timeline
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Window:
                 raise InputError(f"window or step '{span}': give frames, as in 50, or seconds, as in 2s")
         return window
 
-    def over(self, recording: Recording) -> Iterator[tuple[int, int]]:
+    def over(self, recording: Timeline) -> Iterator[tuple[int, int]]:
         """The first and last frame of each window, as soon as its rows are known. The last ends with the recording."""
 
         def span(text: str) -> Span:
@@ -57,7 +57,7 @@ class Window:
 class _Layout:
     """Where the windows lie among the frames that have been read so far."""
 
-    def __init__(self, recording: Recording, length: Span, step: Span) -> None:
+    def __init__(self, recording: Timeline, length: Span, step: Span) -> None:
         self._recording, self._length, self._step = recording, length, step
         self._period = 1 / recording.fps
         self._steps_taken, self._latest = 0, (-1, -1)

@@ -18,7 +18,7 @@ from jsrda.features.trajectories.cached import CachedTrajectories, extract_all
 from jsrda.features.trajectories.recording import TrackedRecording, check_length
 from jsrda.features.trajectories.standard import Standard
 from jsrda.features.trajectories.survey import survey_all
-from jsrda.features.trajectories.tracking import TrackingJob, box_files, clips_under
+from jsrda.features.trajectories.tracking import TrackingJob, box_files
 from jsrda.parallel.scheduler import Scheduler
 from jsrda.records import Clip, Picture
 from jsrda.store.cache import Cache
@@ -37,6 +37,7 @@ class Trajectories(Source):
     section: dict[str, Any]  # of the config
     standard: Standard | None = None  # set by the first clips that are extracted; without it, footage stays as it is
     used_boxes: bool = False
+    name = "trajectories"
 
     @property
     def columns(self) -> Columns:
@@ -92,9 +93,8 @@ class Trajectories(Source):
             return None
         return "The clips state no frame rate. Fit with --fps, and the model can take footage of other rates."
 
-    def inputs(self, given: Any, fps: float | None, boxes: Path | None) -> list[Callable[[], Recording]]:
-        """Each video, frame folder, or clip under a folder."""
-        clips, settings = clips_under(given), self.settings
+    def inputs(self, clips: Sequence[Path], fps: float | None, boxes: Path | None) -> list[Callable[[], Recording]]:
+        settings = self.settings
         if self.used_boxes and not boxes and settings.camera != "fixed":
             log.warning("The model was fitted with person boxes. If the camera moves, give these clips' boxes too.")
         if fps is None and self.standard:

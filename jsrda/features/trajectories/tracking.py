@@ -1,7 +1,7 @@
 """One clip → its trajectories: the place where decoding meets tracking."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice, takewhile
@@ -13,7 +13,6 @@ import numpy as np
 
 from jsrda.errors import InputError
 from jsrda.features.trajectories.preparation import PreparedVideo
-from jsrda.filenames import find_clips
 from jsrda.records import Picture
 from jsrda.settings import validated
 from jsrda.trajectories import Batch, TrajectorySettings, set_relative_time
@@ -139,17 +138,6 @@ def spool(job: TrackingJob, video: PreparedVideo, file: IO[bytes]) -> None:
     """Write the clip's rows for a `Spool`."""
     for rows in job.blocks(video):
         file.write(rows.data)
-
-
-def clips_under(paths: Iterable[str | Path]) -> list[Path]:
-    """Each file as it is, and for each folder the clips at or under it."""
-    clips = []
-    for path in map(Path, paths):
-        found = find_clips(path) if path.is_dir() else [path]
-        if not found:
-            raise InputError(f"{path}: the folder holds no video and no numbered frames")
-        clips += found
-    return clips
 
 
 def box_files(given: Path | None, clips: Sequence[Path]) -> Sequence[Path | None]:

@@ -1,0 +1,92 @@
+"""The series encoder: random convolutions over time, after ROCKET (Dempster, Petitjean and Webb, 2020)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated
+
+import numpy as np
+from annotated_types import Ge, Le
+
+from jsrda.encoding.base import unit
+from jsrda.encoding.convolutions import POOLINGS, TAPS, pooled, resampled, responses_at
+from jsrda.encoding.ordered import OrderedEncoder, channels_of, standardiser, times_of
+from jsrda.features.columns import Columns
+from jsrda.store.registry import storable
+
+MOST_CHANNELS = 6  # of one kernel
+DILATIONS = (1, 2, 4)
+
+
+@storable("series", "columns_", "flip_", "levels_", "gains_", "kernels_", "biases_", "centre_", "scales_")
+@dataclass(eq=False, repr=False)
+class Series(OrderedEncoder):
+    """Resample the span, standardise its channels, pool each kernel's response four ways, and standardise again."""
+
+    _tables = ("_channels",)
+
+    kernels: Annotated[int, Ge(1), Le(50_000)] = 2000
+    steps: Annotated[int, Ge(2), Le(1024)] = 32
+    mirror: Annotated[float, Ge(0), Le(1)] = 0.5  # the weight of the left-right mirror image, if the source has one
+
+    def dimensions_for(self, columns: Columns) -> int:
+        return POOLINGS * self.kernels
+
+    def _learn(self, clips: Iterator[np.ndarray], columns: Columns, random: np.random.Generator) -> None:
+        self.__dict__.pop("_channels", None)
+        self.flip_ = _flip_of(columns) if self.mirror else None
+        sides = np.array([self._sides(rows) for rows in clips])  # (clips, sides, channels, steps)
+        self.levels_, self.gains_ = standardiser(np.moveaxis(sides, 2, -1).reshape(-1, sides.shape[2]))
+        sides = self._standardised(sides)
+        self.kernels_ = _random_kernels(self.kernels, columns, self.gains_ > 0, random)
+        places = random.integers([len(sides), self.steps], size=(self.kernels, 2))
+        self.biases_ = responses_at(np.ascontiguousarray(sides[:, 0]), places, *self.kernels_)
+        self.centre_, self.scales_ = standardiser(np.array([self._pooled(each) for each in sides]))
+
+    def _vector(self, rows: np.ndarray) -> np.ndarray:
+        return unit((self._pooled(self._standardised(self._sides(rows))) - self.centre_) * self.scales_)
+
+    def _sides(self, rows: np.ndarray) -> np.ndarray:
+        """(1 or 2, channels, steps): the resampled span, and its mirror image."""
+        times = np.ascontiguousarray(times_of(rows, self._source))
+        series = resampled(rows.take(self._channels, axis=1), times, self.steps)
+        return (
+            series[None] if self.flip_ is None else np.stack([series, series[self.flip_[0]] * self.flip_[1][:, None]])
+        )
+
+    def _standardised(self, sides: np.ndarray) -> np.ndarray:
+        return (sides - self.levels_[:, None]) * self.gains_[:, None]
+
+    def _pooled(self, sides: np.ndarray) -> np.ndarray:
+        found = pooled(sides[0], *self.kernels_, self.biases_)
+        return found if len(sides) == 1 else found + self.mirror * pooled(sides[1], *self.kernels_, self.biases_)
+
+    @cached_property
+    def _channels(self) -> np.ndarray:
+        return channels_of(self._source)
+
+
+def _flip_of(columns: Columns) -> list[np.ndarray] | None:
+    """For each channel of the mirror image, the channel that it comes from and its sign."""
+    if columns.mirror is None:
+        return None
+    channels, numbered = channels_of(columns), np.zeros((1, columns.width), np.float32)
+    numbered[0, channels] = np.arange(1, len(channels) + 1)
+    flipped = columns.mirror(numbered)[0, channels]
+    return [np.abs(flipped).astype(int) - 1, np.sign(flipped)]
+
+
+def _random_kernels(count: int, columns: Columns, varies: np.ndarray, random: np.random.Generator) -> list[np.ndarray]:
+    """Their channels, those channels' weights, their taps and their dilations.
+
+    Each of the source's parts is drawn from equally often, however many channels it has.
+    """
+    sizes = [part.stop - part.start for part in columns.parts.values()]
+    chances = np.repeat(1 / np.array(sizes), sizes) * (varies if varies.any() else 1)
+    channels = random.choice(len(chances), (count, MOST_CHANNELS), p=chances / chances.sum())
+    weights = random.standard_normal(channels.shape, np.float32)
+    weights[np.arange(MOST_CHANNELS) > random.integers(MOST_CHANNELS, size=(count, 1))] = 0
+    taps = random.standard_normal((count, TAPS), np.float32)
+    taps -= taps.mean(axis=1, keepdims=True)
+    taps[::2] = 1 / TAPS  # half see the channels' level, and half their change
+    return [channels.astype(np.uint32), weights, taps, random.choice(DILATIONS, count)]

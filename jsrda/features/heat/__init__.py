@@ -1,0 +1,1 @@
+"""Thermal arrays as a source: from temperatures to a row for each frame."""

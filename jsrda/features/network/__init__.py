@@ -1,0 +1,1 @@
+"""A frozen pretrained video model as a source."""

@@ -1,0 +1,30 @@
+"""A whole file as a source has measured it."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from jsrda.errors import InputError
+from jsrda.video.source import DEFAULT_FPS
+
+
+@dataclass(frozen=True)
+class Measured:
+    values: np.ndarray  # (frames, ...)
+    times: np.ndarray  # (frames + 1,) seconds: each frame's start, then the last one's end
+    form: Any = None  # a number or text that all files of a dataset must share, such as their number of columns
+    damage: str | None = None  # why the frames end early
+
+    def along(self, footage_times: np.ndarray, file: Path, footage: Path) -> Self:
+        """On the clock of the footage that the file belongs to, so that a range means the same in both."""
+        if len(footage_times) != len(self.times):
+            counts = f"it has {len(self.values):,} and {footage.name} has {len(footage_times) - 1:,}"
+            raise InputError(f"{file}: ranges and windows need a row for each frame, but {counts}")
+        return replace(self, times=footage_times)
+
+
+def steady_times(frames: int, fps: float | None) -> np.ndarray:
+    """For a file without a clock."""
+    return np.arange(frames + 1) / (fps or DEFAULT_FPS)

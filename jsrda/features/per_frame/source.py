@@ -1,0 +1,80 @@
+"""The base of `heat`, `skeleton` and `arrays`."""
+
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+
+from jsrda.datasets import Dataset
+from jsrda.errors import InputError
+from jsrda.features.base import Recording, Source
+from jsrda.features.per_frame.cached import FrameRows, extract_all
+from jsrda.features.per_frame.measured import Measured
+from jsrda.features.per_frame.recording import MeasuredRecording
+from jsrda.parallel.scheduler import Scheduler
+from jsrda.records import Clip
+from jsrda.store.cache import Cache
+
+
+@dataclass
+class FrameSource(Source):
+    section: dict[str, Any]  # of the config
+    form: Any = None  # the commonest among the first files that are extracted
+    fps: float | None = None  # of files that state none
+
+    revision: ClassVar[int]  # raise it when `measure` gives other results
+    quick = True
+
+    @property
+    def encoders(self) -> tuple[str, ...]:
+        return ("series",)
+
+    def file_of(self, clip: Path) -> Path:
+        """What to measure: the clip itself, or a file that belongs to it."""
+        return clip
+
+    @abstractmethod
+    def measure(self, file: Path, fps: float | None) -> Measured:
+        """It must not depend on `form`."""
+
+    @abstractmethod
+    def rows(self, values: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """(n, columns.width) float32, from a span's values and its frames' start times. n is 0 if it shows nothing."""
+
+    def describe(self, form: Any) -> str:
+        """For the message about a file that is unlike the others, after "it has"."""
+        return str(form)
+
+    def mismatch(self, file: Path, form: Any) -> InputError | None:
+        if form == self.form:
+            return None
+        return InputError(f"{file}: it has {self.describe(form)}, but the dataset has {self.describe(self.form)}")
+
+    def extract(
+        self, clips: Sequence[Clip], dataset: Dataset, cache: Cache, scheduler: Scheduler
+    ) -> list[FrameRows | InputError]:
+        self.fps = dataset.fps
+        found = extract_all(self, clips, dataset.excerpt, cache, scheduler)
+        if self.form is None and (forms := Counter(each.form for each in found if isinstance(each, FrameRows))):
+            self.form = forms.most_common(1)[0][0]
+        return [each if isinstance(each, InputError) else self.mismatch(each.file, each.form) or each for each in found]
+
+    def faults(self, dataset: Dataset, cache: Cache, scheduler: Scheduler, *, decode: bool) -> list[str]:
+        return [
+            str(each) for each in self.extract(dataset.clips, dataset, cache, scheduler) if isinstance(each, InputError)
+        ]
+
+    def summary(self, clips: Sequence[FrameRows]) -> str:
+        counts = sorted(clip.count for clip in clips)
+        median, empty = counts[len(counts) // 2], counts.count(0)
+        return (
+            f"{len(counts):,} clips, {sum(counts):,} rows of {self.name}: median {median:,}, {empty} clips with none."
+        )
+
+    def inputs(self, clips: Sequence[Path], fps: float | None, boxes: Path | None) -> list[Callable[[], Recording]]:
+        return [partial(MeasuredRecording, self, clip, self.fps if fps is None else fps) for clip in clips]

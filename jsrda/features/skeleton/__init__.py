@@ -1,0 +1,1 @@
+"""Joints as a source."""
