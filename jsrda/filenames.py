@@ -19,9 +19,16 @@ _BARE_STREAMS = ".264 .265 .avc .h261 .h263 .h264 .h265 .hevc .m1v .m2v .mjpeg .
 VIDEO_SUFFIXES = frozenset(f"{_CONTAINERS} {_BARE_STREAMS}".split())
 TIFF_SUFFIXES = frozenset({".tif", ".tiff"})
 FRAME_SUFFIXES = TIFF_SUFFIXES | {".jpg", ".jpeg", ".png", ".bmp", ".pgm", ".ppm", ".npy"}
+LOG_SUFFIXES = frozenset({".csv", ".tsv"})
+CLIP_SUFFIXES = VIDEO_SUFFIXES | FRAME_SUFFIXES | LOG_SUFFIXES | {".json"}
+ARRAY_SOURCES = ("skeleton", "arrays")  # these read a file of numbers for each clip, and no footage
+FEWEST_SENSOR_PIXELS = 64
+NUMA_SKELETON = re.compile(r"a(?P<action>\d+)_s(?P<actor>\d+)_e(?P<repeat>\d+)_v(?P<view>\d+)", re.IGNORECASE)
 
 _JUNK = frozenset({"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin", "lost+found"})
 _NUMBER = re.compile(r"([0-9]+)")
+_READING = re.compile(rb"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?|nan")
+_TAGGED = re.compile(rf"(?P<stem>.+)\.(?P<source>{'|'.join(ARRAY_SOURCES)})\.(?i:npy)")
 
 
 def is_junk(name: str) -> bool:
@@ -38,6 +45,65 @@ def natural_key(name: str) -> tuple[tuple[str | int, ...], str]:
 def find_clips(folder: Path | str) -> list[Path]:
     """The clips at or under a folder, in natural order. Links are followed, except back up the tree."""
     return list(_walk(Path(folder), frozenset()))
+
+
+def find_array_clips(folder: Path | str) -> list[Path]:
+    """The clips at or under a folder that have a .npy or skeleton .json file, once each, in natural order.
+
+    Footage stands for the files beside it, so that a clip has one name whatever is read of it. `companion` gives
+    the file to read.
+    """
+    return list(_walk_arrays(Path(folder), frozenset()))
+
+
+def companion(clip: Path, source: str) -> Path:
+    """The file that `skeleton` or `arrays` reads for a clip."""
+    stem, suffixes = clip_stem(clip), (".npy", ".json") if source == "skeleton" else (".npy",)
+    itself = [clip] if clip.suffix.lower() in suffixes and named_source(clip) in (None, source) else []
+    beside = [clip.parent / f"{stem}{suffix}" for suffix in suffixes]
+    candidates = list(dict.fromkeys([clip.parent / f"{stem}.{source}.npy", *itself, *beside]))
+    if found := next(filter(Path.is_file, candidates), None):
+        return found
+    raise InputError(f"{clip}: no file for `{source}`; looked for {', '.join(path.name for path in candidates)}")
+
+
+def named_source(path: Path) -> str | None:
+    """The source that a file such as `a.skeleton.npy` is for."""
+    return tagged["source"] if (tagged := _TAGGED.fullmatch(path.name)) else None
+
+
+def clip_stem(path: Path) -> str:
+    """What the names of one clip's files share: `a`, for `a.avi`, `a.npy`, `a.skeleton.npy` and a folder `a`."""
+    if tagged := _TAGGED.fullmatch(path.name):
+        return tagged["stem"]
+    return path.stem if path.suffix.lower() in CLIP_SUFFIXES else path.name
+
+
+def is_sensor_log(path: Path) -> bool:
+    """Whether a CSV file has a thermal array's frame in each row, judged by its first lines."""
+    if path.suffix.lower() not in LOG_SUFFIXES or not path.is_file():
+        return False
+    try:
+        with path.open("rb") as file:
+            lines = (line for _ in range(50) for line in file.readline(1 << 17).lower().splitlines())
+            for line in islice(lines, 50):  # a title and a header may come first
+                delimiter = next((mark for mark in (b";", b"\t", b",") if line.count(mark) > 8), None)
+                cells = [cell.strip(b" \"'[]#\xef\xbb\xbf") for cell in line.split(delimiter)]
+                if b"path" in cells and b"label" in cells:  # a manifest
+                    return False
+                numbers = [float(cell.replace(b",", b".")) for cell in cells if _READING.fullmatch(cell)]
+                if len(numbers) >= FEWEST_SENSOR_PIXELS and numbers != sorted(set(numbers)):  # not numbered columns
+                    return not _are_boxes(numbers)
+    except OSError:
+        pass
+    return False
+
+
+def _are_boxes(numbers: list[float]) -> bool:
+    """Whether a row is a frame number and then a crowd's boxes, each as left, top, right, bottom and score."""
+    boxes = [numbers[at : at + 5] for at in range(1, len(numbers), 5)]
+    fit = all(len(box) == 5 and box[0] <= box[2] and box[1] <= box[3] for box in boxes)  # zeros may pad the row
+    return fit and any(box[0] < box[2] for box in boxes)
 
 
 def frame_files(folder: Path) -> list[Path]:
@@ -110,9 +176,47 @@ def _is_stack(path: Path) -> bool:
 
 def _is_clip_file(path: Path) -> bool:
     suffix = path.suffix.lower()
-    if is_junk(path.name):
+    if is_junk(path.name) or named_source(path):
         return False
-    return suffix in VIDEO_SUFFIXES or (suffix in (*TIFF_SUFFIXES, ".npy") and path.is_file() and _is_stack(path))
+    is_stack = suffix in (*TIFF_SUFFIXES, ".npy") and path.is_file() and _is_stack(path)
+    return suffix in VIDEO_SUFFIXES or is_stack or is_sensor_log(path)
+
+
+def _is_array_file(path: Path) -> bool:
+    suffix = path.suffix.lower()
+    if suffix not in (".npy", ".json") or is_junk(path.name) or not path.is_file():
+        return False
+    if suffix == ".npy" or NUMA_SKELETON.fullmatch(path.stem):
+        return True
+    try:
+        with path.open("rb") as file:
+            return b'"skeletons"' in file.read(1024)
+    except OSError:
+        return False
+
+
+def _footage_beside(entries: list[Path], stems: set[str]) -> dict[str, Path]:
+    """By stem, the videos, TIFF stacks, logs and frame folders that have one of these stems."""
+    return {
+        stem: entry
+        for entry in sorted(entries, key=lambda entry: entry.suffix.lower() not in LOG_SUFFIXES)  # a video wins
+        if entry.suffix.lower() != ".npy"
+        and (stem := clip_stem(entry)) in stems
+        and (_holds_frames(_without_companions(_entries(entry))) if entry.is_dir() else _is_clip_file(entry))
+    }
+
+
+def _without_companions(entries: list[Path]) -> list[Path]:
+    """Without the files that describe footage beside them: its arrays, and tables such as a pose estimator's."""
+    if not (described := [entry for entry in entries if entry.suffix.lower() in (".npy", *LOG_SUFFIXES)]):
+        return entries
+    arrays = [entry for entry in described if entry.suffix.lower() == ".npy"]
+    tables = [entry for entry in described if entry.suffix.lower() in LOG_SUFFIXES]
+    footage = _footage_beside(entries, set(map(clip_stem, arrays)))
+    companions = {array for array in arrays if named_source(array) or clip_stem(array) in footage}
+    videos = {clip_stem(entry) for entry in entries if entry.suffix.lower() in VIDEO_SUFFIXES}
+    companions.update(table for table in tables if len(tables) <= len(videos) or clip_stem(table) in videos)
+    return [entry for entry in entries if entry not in companions]
 
 
 def _entries(folder: Path) -> list[Path]:
@@ -139,7 +243,7 @@ def _walk(path: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
         if _is_clip_file(path):
             yield path
     elif (real := path.resolve()) not in ancestors:
-        entries = _entries(path)
+        entries = _without_companions(_entries(path))
         if not _holds_frames(entries):
             yield from (clip for entry in entries for clip in _walk(entry, ancestors | {real}))
             return
@@ -147,3 +251,20 @@ def _walk(path: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
         nested = [clip for entry in entries if entry.is_dir() for clip in _walk(entry, ancestors | {real})]
         is_dataset = nested and len(_numbered_frames(entries)) < max(16, 8 * len(nested))
         yield from nested if is_dataset else [path]
+
+
+def _walk_arrays(path: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
+    if not path.is_dir():
+        if _is_array_file(path):
+            yield path
+    elif (real := path.resolve()) not in ancestors:
+        entries = _entries(path)
+        # The last file of a stem stands for its clip: `a.npy` before `a.json`, and either before `a.skeleton.npy`.
+        files = sorted(filter(_is_array_file, entries), key=lambda file: (not named_source(file), file.suffix.lower()))
+        by_stem = {clip_stem(file): file for file in files}
+        clips = set((by_stem | _footage_beside(entries, set(by_stem))).values())
+        for entry in entries:
+            if entry in clips:
+                yield entry
+            elif entry.is_dir():
+                yield from _walk_arrays(entry, ancestors | {real})

@@ -1,32 +1,41 @@
 """Clips in a tree of folders, described by a path pattern. By default, a folder per class."""
 
-import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from jsrda.datasets.listing import ONE_VIEW, Listing, merge_letter_case, spelled_as, tidy, without_suffix
+from jsrda.datasets.listing import (
+    ONE_VIEW,
+    Finder,
+    Listing,
+    files_under,
+    merge_letter_case,
+    spelled_as,
+    tidy,
+    without_suffix,
+)
 from jsrda.datasets.origins import identify_actors, identify_groups
 from jsrda.datasets.patterns import PathPattern
 from jsrda.datasets.published import PUBLISHED
 from jsrda.datasets.takes import identify_takes
-from jsrda.filenames import find_clips, is_junk
+from jsrda.filenames import is_junk, named_source
 from jsrda.records import Clip
 
 FOLDER_PER_CLASS = "{label}/**/{take}"
 SPLIT_NAME = re.compile(r"(train(ing)?|test(ing)?|val(id|idation)?|dev|eval)([ _-]?(set|data))?", re.IGNORECASE)
-OTHER_VIDEOS = {".csq", ".seq"}  # FLIR's, which FFmpeg does not decode
+OTHER_VIDEOS = (".csq", ".seq")  # FLIR's, which FFmpeg does not decode
 
 
-def read_folders(root: Path, pattern: str = FOLDER_PER_CLASS) -> Listing:
+def read_folders(root: Path, find: Finder, pattern: str = FOLDER_PER_CLASS) -> Listing:
     rule = PathPattern(pattern)
-    paths = [path for path in find_clips(root) if path != root]
+    paths = [path for path in find(root) if path != root]
     # An archive often unpacks into one more folder: start where the pattern explains the most.
     listing = max((_match(top, paths, rule) for top in wrappers(root, paths)), key=_explained)
     if pattern == FOLDER_PER_CLASS and are_splits(splits := {clip.label or "" for clip in listing.clips}):
         listing = _match(wrappers(root, paths)[-1], paths, PathPattern(f"*/{pattern}"))
         listing.notes.append(f"The folders {', '.join(sorted(splits))} are pooled: the protocol makes the splits")
-    listing.note("Videos left out until they are converted to MP4", sorted(_other_videos(root)))
+    undecodable = [path.relative_to(root).as_posix() for path in files_under(root, OTHER_VIDEOS)]
+    listing.note("Videos left out until they are converted to MP4", sorted(undecodable))
     merge_letter_case(listing)
     # Under {label}/{take}/{view} the folders themselves say that takes are counted within a label.
     nested = "take" in rule.fields and "view" in rule.fields[rule.fields.index("take") :]
@@ -65,14 +74,6 @@ def dataset_folder(root: Path, layout: str) -> Path:
     return found[0] if len(found) == 1 else root
 
 
-def _other_videos(root: Path) -> Iterator[str]:
-    for folder, below, names in os.walk(root):
-        below[:] = [name for name in below if not is_junk(name)]
-        for name in names:
-            if name[name.rfind(".") :].lower() in OTHER_VIDEOS and not is_junk(name):
-                yield Path(folder, name).relative_to(root).as_posix()
-
-
 def _explained(listing: Listing) -> tuple[bool, int]:
     return len({clip.label for clip in listing.clips} - {None}) > 1, len(listing.clips)
 
@@ -82,7 +83,7 @@ def _match(top: Path, paths: Sequence[Path], rule: PathPattern) -> Listing:
     unmatched, ambiguous = [], []
     for path in paths:
         relative = path.relative_to(top)
-        name = relative.as_posix()
+        name = without_suffix(relative) if named_source(path) else relative.as_posix()
         names_suffix = relative.suffix and rule.text.lower().endswith((relative.suffix.lower(), ".*"))
         text = name if names_suffix else without_suffix(relative)
         if (found := rule.match(text)) is None:

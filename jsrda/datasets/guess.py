@@ -12,7 +12,6 @@ from jsrda.datasets.load import LAYOUTS, files_in
 from jsrda.datasets.published import PUBLISHED
 from jsrda.datasets.settings import DatasetSettings, Layout
 from jsrda.datasets.spreadsheet import Spreadsheet
-from jsrda.datasets.stray_features import refuse_feature_tree
 from jsrda.errors import InputError
 from jsrda.filenames import find_clips
 
@@ -54,7 +53,6 @@ def guess_settings(folder: Path) -> DatasetSettings:
         return DatasetSettings(root=folder, **_describe_tree(rows))
     if features := files_in(folder, LAYOUTS["features"].suffixes):
         return DatasetSettings(layout="features", root=_only(features))
-    refuse_feature_tree(folder)
     if tables:
         Spreadsheet(tables[0], manifest.REQUIRED, manifest.OPTIONAL)  # says why it is no manifest
     found = "the clips are not in a folder per class" if paths else "no clips, manifest or features file found"

@@ -5,9 +5,9 @@ import re
 from itertools import groupby
 from pathlib import Path
 
-from jsrda.datasets.listing import Listing, without_suffix
+from jsrda.datasets.listing import Finder, Listing, without_suffix
 from jsrda.errors import InputError
-from jsrda.filenames import find_clips, frame_files
+from jsrda.filenames import frame_files
 from jsrda.records import Clip
 
 ACTIONS = {
@@ -29,10 +29,10 @@ RECORDING = re.compile(r"(?:^|/)([a-z]+\d)_png/(cam\d)$", re.IGNORECASE)
 MAX_LABEL_BYTES = 1 << 20  # real files have about 3 kB
 
 
-def read_ixmas(root: Path) -> Listing:
+def read_ixmas(root: Path, find: Finder) -> Listing:
     listing = Listing()
     recordings, unmatched = [], []
-    for path in find_clips(root):
+    for path in find(root):
         if (crop := CROP.search(without_suffix(path))) and int(crop[2]) in ACTIONS:
             listing.clips.append(_clip(path, crop[1].lower(), int(crop[2]), crop[3].lower()))
         elif recording := RECORDING.search(path.as_posix()):

@@ -1,21 +1,24 @@
 """What a reader returns, and the small tools that readers share."""
 
+import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from jsrda.filenames import FRAME_SUFFIXES, VIDEO_SUFFIXES
+from jsrda.filenames import clip_stem, is_junk
 from jsrda.records import Clip
 
 ONE_VIEW = "all"  # the view of clips that name none
 NO_VALUE = {"NA", "<NA>", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"}  # an empty cell from R, pandas or Excel
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # ASCII as East Asian keyboards type it
+
+Finder = Callable[[Path], list[Path]]  # the clips under a folder: its footage, or those that have arrays
 
 
 @dataclass
@@ -41,7 +44,20 @@ def examples(names: Sequence[object], most: int = 3) -> str:
 
 def without_suffix(path: Path) -> str:
     """The POSIX form of a clip's path without its file suffix. A frame folder keeps any dot in its name."""
-    return (path.with_suffix("") if path.suffix.lower() in VIDEO_SUFFIXES | FRAME_SUFFIXES else path).as_posix()
+    return (path.parent / clip_stem(path)).as_posix()
+
+
+def files_under(root: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
+    """The files with these suffixes at any depth, in a fixed order. Links to folders are followed once."""
+    seen = set()
+    for folder, below, names in os.walk(root, followlinks=True):
+        if (real := os.path.realpath(folder)) in seen:
+            below.clear()
+            continue
+        seen.add(real)
+        below[:] = sorted(name for name in below if not is_junk(name))
+        wanted = (name for name in names if name.lower().endswith(suffixes) and not is_junk(name))
+        yield from (Path(folder, name) for name in sorted(wanted))
 
 
 def tidy(text: str | None) -> str | None:
@@ -53,7 +69,7 @@ def tidy(text: str | None) -> str | None:
 def spelled_as(name: str, known: Iterable[str]) -> str:
     """The known name that differs from `name` only in letter case and punctuation, else `name`."""
     letters = re.sub(r"[\W_]", "", name).casefold()
-    return next((other for other in known if other.replace("-", "").casefold() == letters), name)
+    return next((other for other in known if re.sub(r"[-_]", "", other).casefold() == letters), name)
 
 
 def merge_letter_case(listing: Listing) -> None:

@@ -6,88 +6,144 @@ from pathlib import Path
 
 from jsrda.datasets import arrays
 from jsrda.datasets.clips import Dataset
+from jsrda.datasets.contents import (
+    are_array_clips,
+    array_source,
+    footage_source,
+    refuse_feature_arrays,
+    refuse_possible_frames,
+)
 from jsrda.datasets.features import read_features
+from jsrda.datasets.fir import read_fir
 from jsrda.datasets.folders import read_folders
 from jsrda.datasets.infar import read_infar
 from jsrda.datasets.ixmas import read_ixmas
-from jsrda.datasets.listing import Listing, examples
+from jsrda.datasets.listing import Finder, Listing, examples, files_under
 from jsrda.datasets.manifest import read_manifest
 from jsrda.datasets.muhavi import read_muhavi
 from jsrda.datasets.numa import read_numa
+from jsrda.datasets.numa_skeletons import read_numa_skeletons
 from jsrda.datasets.published import PUBLISHED
-from jsrda.datasets.selection import select
+from jsrda.datasets.selection import rename, select
 from jsrda.datasets.settings import DatasetSettings
-from jsrda.datasets.stray_features import refuse_feature_arrays, refuse_feature_tree
 from jsrda.datasets.takes import check_takes
 from jsrda.datasets.wvu import read_wvu
 from jsrda.errors import InputError
-from jsrda.filenames import is_junk, natural_key
+from jsrda.filenames import (
+    ARRAY_SOURCES,
+    VIDEO_SUFFIXES,
+    find_array_clips,
+    find_clips,
+    is_junk,
+    is_sensor_log,
+    natural_key,
+)
 from jsrda.records import Footage
 
 
 @dataclass(frozen=True)
 class Reader:
-    read: Callable[..., Listing]  # takes the root, and the pattern if there is one
+    read: Callable[..., Listing]  # takes a file; or a folder, a Finder, and the pattern if there is one
     suffixes: tuple[str, ...] = ()  # for a layout whose root is a file
     has_pattern: bool = False
     footage: Footage = "real"
+    source: str | None = None  # None: judged by the files
 
 
 LAYOUTS = {
     "ixmas": Reader(read_ixmas),
     "numa": Reader(read_numa),
+    "numa-skeletons": Reader(read_numa_skeletons, source="skeleton"),
     "wvu": Reader(read_wvu, has_pattern=True),
     "muhavi": Reader(read_muhavi),
     "infar": Reader(read_infar, has_pattern=True),
+    "fir": Reader(read_fir, source="heat"),
     "folders": Reader(read_folders, has_pattern=True),
     "manifest": Reader(read_manifest, suffixes=(".csv", ".tsv")),
-    "features": Reader(read_features, suffixes=arrays.SUFFIXES, footage="features"),
-    "synthetic": Reader(lambda root: read_manifest(root / "manifest.csv"), footage="synthetic"),
+    "features": Reader(read_features, suffixes=arrays.SUFFIXES, footage="features", source="trajectories"),
+    "synthetic": Reader(
+        lambda root, _: read_manifest(root / "manifest.csv"), footage="synthetic", source="trajectories"
+    ),
 }
 
 
-def load_dataset(settings: DatasetSettings) -> Dataset:
-    """List and select the clips. No video is opened."""
+def load_dataset(settings: DatasetSettings, features: Sequence[str] = ()) -> Dataset:
+    """List and select the clips for the sources that `features` names. With none, a few first frames are read."""
     reader = LAYOUTS[settings.layout]
     if settings.root is None:
         raise InputError(f"No data given: pass --data or set dataset.root.{_advice(settings)}")
     root = settings.root.expanduser().absolute()
     try:
-        source = _locate(root, settings)
-        uses_pattern = reader.has_pattern and settings.pattern
-        listing = reader.read(source, settings.pattern) if uses_pattern else reader.read(source)
+        place = _locate(root, settings)
+        listing, are_arrays = _list_clips(place, settings, features)
         if not listing.clips:
-            refuse_feature_tree(source)
-        elif settings.footage in (None, "features"):
-            refuse_feature_arrays(clip.path for clip in listing.clips)
+            seen = "".join(f" {note}." for note in listing.notes)
+            what = f"files for `{'` or `'.join(features)}`" if features and are_arrays else "clips"
+            raise InputError(f"{place}: no {what} found for the layout '{settings.layout}'.{seen}{_advice(settings)}")
+        if settings.pattern and not reader.has_pattern:
+            listing.notes.append(f"dataset.pattern has no effect on the layout '{settings.layout}'")
+        clips, renamed = rename(sorted(listing.clips, key=lambda clip: natural_key(clip.name)), settings)
+        clips, selected = select(clips, settings)
+        check_takes(clips, place)
+        paths = list(dict.fromkeys(clip.path for clip in clips))
+        sources = features or [reader.source or (array_source if are_arrays else footage_source)(paths)]
     except OSError as error:
         raise InputError(f"{error.filename or root}: {error.strerror}") from None
-    if not listing.clips:
-        seen = "".join(f" {note}." for note in listing.notes)
-        raise InputError(f"{source}: no clips found for the layout '{settings.layout}'.{seen}{_advice(settings)}")
-    if settings.pattern and not reader.has_pattern:
-        listing.notes.append(f"dataset.pattern has no effect on the layout '{settings.layout}'")
-
-    clips, notes = select(sorted(listing.clips, key=lambda clip: natural_key(clip.name)), settings)
-    check_takes(clips, source)
     own_name = root.resolve().name if root.is_dir() else root.stem
     name = settings.layout if settings.layout in (*PUBLISHED, "synthetic") else own_name
-    footage = settings.footage or reader.footage
     return Dataset(
         settings.name or name,
         tuple(clips),
-        footage,
-        (*listing.notes, *notes),
+        settings.footage or ("features" if set(sources) == {"arrays"} else reader.footage),
+        (*listing.notes, *renamed, *selected),
         listing.features,
         settings.excerpt,
         settings.fps,
+        default_source=sources[0],
     )
 
 
+def _list_clips(place: Path, settings: DatasetSettings, features: Sequence[str]) -> tuple[Listing, bool]:
+    """The clips, and whether they are read as per-clip arrays and not as footage."""
+    reader = LAYOUTS[settings.layout]
+    pattern = [settings.pattern] if reader.has_pattern and settings.pattern else []
+
+    def read(find: Finder) -> Listing:
+        return reader.read(place) if reader.suffixes else reader.read(place, find, *pattern)
+
+    if features and set(features) <= set(ARRAY_SOURCES):
+        listing = read(find_array_clips)
+        if listing.clips and not reader.suffixes and not reader.source:
+            listing.note("Videos left out, as they have no .npy file beside them", _videos_without_arrays(place))
+        return listing, True
+    listing = read(find_clips)
+    paths = [clip.path for clip in listing.clips]
+    if reader.source or (paths and settings.footage not in (None, "features")):
+        return listing, False
+    if features:
+        refuse_feature_arrays(paths)
+        return listing, False
+    if paths and not are_array_clips(paths):
+        return listing, False
+    if reader.suffixes:
+        return listing, True
+    if not (of_arrays := read(find_array_clips)).clips:
+        return (listing if listing.notes and not paths else of_arrays), False
+    if not paths:
+        refuse_possible_frames(find_clips(place))
+    return of_arrays, True
+
+
+def _videos_without_arrays(folder: Path) -> list[str]:
+    have_arrays = set(find_array_clips(folder))
+    videos = (path for path in files_under(folder, tuple(VIDEO_SUFFIXES)) if path not in have_arrays)
+    return [path.relative_to(folder).as_posix() for path in videos]
+
+
 def files_in(folder: Path, suffixes: Sequence[str]) -> list[Path]:
-    """The files directly in a folder that have one of the suffixes."""
+    """The files directly in a folder that have one of the suffixes, and are no sensor logs."""
     paths = (path for path in folder.iterdir() if path.suffix.lower() in suffixes and not is_junk(path.name))
-    return sorted(path for path in paths if path.is_file())
+    return sorted(path for path in paths if path.is_file() and not is_sensor_log(path))
 
 
 def _locate(root: Path, settings: DatasetSettings) -> Path:

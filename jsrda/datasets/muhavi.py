@@ -3,19 +3,18 @@
 import re
 from pathlib import Path
 
-from jsrda.datasets.listing import Listing, spelled_as, without_suffix
+from jsrda.datasets.listing import Finder, Listing, spelled_as, without_suffix
 from jsrda.datasets.published import PUBLISHED
-from jsrda.filenames import find_clips
 from jsrda.records import Clip
 
 _FORMAT = r"(?:/(?:jpe?gs?|pngs?|frames|images|imgs?|rgb|videos?|avi))*"  # folders that name no action
 FRAMES = re.compile(rf"([^/]+){_FORMAT}/Person_?(\d+){_FORMAT}/Camera_?(\d+){_FORMAT}$", re.IGNORECASE)
 
 
-def read_muhavi(root: Path) -> Listing:
+def read_muhavi(root: Path, find: Finder) -> Listing:
     listing = Listing()
     unmatched = []
-    for path in find_clips(root):
+    for path in find(root):
         if not (found := FRAMES.search(without_suffix(path))):
             unmatched.append(path)
             continue

@@ -1,4 +1,4 @@
-"""The five public datasets as the papers use them."""
+"""The public datasets as the papers use them."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ class Published:
     title: str
     download: str  # what to look for
     example: str  # a clip's path in the unpacked download
-    classes: tuple[str, ...]
+    classes: tuple[str, ...]  # empty: whatever the folders are called
     clips: int
     views: tuple[str, ...] | None = None  # None: one view
     actors: tuple[str, ...] | None = None  # None: the paths do not tell
@@ -17,6 +17,12 @@ class Published:
 def _names(text: str) -> tuple[str, ...]:
     return tuple(text.split())
 
+
+NUMA_CLASSES = _names(
+    "pick-up-one-hand pick-up-two-hands drop-trash walk-around sit-down stand-up donning doffing throw carry"
+)
+NUMA_VIEWS = _names("v01 v02 v03")
+NUMA_ACTORS = tuple(f"s{number:02}" for number in range(1, 11))
 
 PUBLISHED = {
     "ixmas": Published(
@@ -32,12 +38,19 @@ PUBLISHED = {
         title="NUMA",
         download="the videos or frames of the Northwestern-UCLA Multiview Action 3D dataset (Wang et al.)",
         example="multiview_action_videos/a01/v01_s01_e00.avi, or multiview_action/view_1/a01_s01_e00/",
-        classes=_names(
-            "pick-up-one-hand pick-up-two-hands drop-trash walk-around sit-down stand-up donning doffing throw carry"
-        ),
+        classes=NUMA_CLASSES,
         clips=1509,
-        views=_names("v01 v02 v03"),
-        actors=tuple(f"s{number:02}" for number in range(1, 11)),
+        views=NUMA_VIEWS,
+        actors=NUMA_ACTORS,
+    ),
+    "numa-skeletons": Published(
+        title="NUMA's skeletons",
+        download="the folder all_sqe of Northwestern-UCLA's skeletons (Wang et al.)",
+        example="all_sqe/a06_s01_e00_v03.json",
+        classes=NUMA_CLASSES,
+        clips=1484,
+        views=NUMA_VIEWS,
+        actors=NUMA_ACTORS,
     ),
     "wvu": Published(
         title="WVU",
@@ -68,5 +81,46 @@ PUBLISHED = {
         example="a folder per class, such as fight/; set dataset.pattern if yours differ",
         classes=_names("fight handshake handclapping hug jog jump punch push skip walk wave1 wave2"),
         clips=600,
+    ),
+    "fir": Published(
+        title="Nagoya FIR",
+        download="the Low-Resolution FIR Action Dataset (Kawashima et al.)",
+        example="20170203/raw/20170203_p10_dark1.csv, with annotation/annotation_20170203_human.csv",
+        classes=_names("walk sitdown standup falling no-action"),
+        clips=2520,
+        actors=tuple(f"human{number}" for number in range(1, 10)),
+    ),
+    "jhmdb": Published(
+        title="JHMDB",
+        download="the videos and splits of JHMDB (Jhuang et al.)",
+        example="videos/catch/NAME.avi, with splits/catch_test_split1.txt",
+        classes=_names(
+            "brush_hair catch clap climb_stairs golf jump kick_ball pick pour pullup push run shoot_ball shoot_bow "
+            "shoot_gun sit stand swing_baseball throw walk wave"
+        ),
+        clips=928,
+    ),
+    "hmdb51": Published(
+        title="HMDB51",
+        download="the videos and splits of HMDB51 (Kuehne et al.)",
+        example="hmdb51_org/catch/NAME.avi, with testTrainMulti_7030_splits/catch_test_split1.txt",
+        classes=(),
+        clips=6766,
+    ),
+    "ucf101": Published(
+        title="UCF101",
+        download="the videos and recognition splits of UCF101 (Soomro, Zamir and Shah)",
+        example="UCF-101/Archery/v_Archery_g08_c01.avi, with ucfTrainTestlist/trainlist01.txt",
+        classes=(),
+        clips=13320,
+    ),
+    "ntu": Published(
+        title="NTU RGB+D",
+        download="the RGB videos of NTU RGB+D (Shahroudy et al.)",
+        example="nturgb+d_rgb/S001C002P003R002A013_rgb.avi",
+        classes=tuple(f"a{number:03}" for number in range(1, 61)),
+        clips=56880,
+        views=_names("c001 c002 c003"),
+        actors=tuple(f"p{number:03}" for number in range(1, 41)),
     ),
 }

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from itertools import islice
@@ -15,9 +16,14 @@ DELIMITERS = ",;\t|"
 
 
 class Spreadsheet:
-    """A table whose header is the first line that names the `required` columns, in any letter case."""
+    """A table whose header is the first line that names the `required` columns, in any letter case.
 
-    def __init__(self, path: Path, required: Sequence[str], optional: Sequence[str]) -> None:
+    With `first_cell` it needs no header: the columns are `required`, from the first line whose first cell holds that.
+    """
+
+    def __init__(
+        self, path: Path, required: Sequence[str], optional: Sequence[str], first_cell: re.Pattern[str] | None = None
+    ) -> None:
         self.path = path
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path}: larger than the limit of {MAX_BYTES >> 20} MB")
@@ -25,7 +31,7 @@ class Spreadsheet:
             self._text = io.StringIO(path.read_text(encoding="utf-8-sig"))
         except UnicodeDecodeError:
             raise InputError(f"{path}: not UTF-8 text; save it as 'CSV UTF-8'") from None
-        self._header_line, self.delimiter, self.columns = self._find_header(required)
+        self._header_line, self.delimiter, self.columns = self._find_header(required, first_cell)
         known = [*required, *optional]
         self.ignored = [column for column in self.columns if column and column not in known]
         for column in known:
@@ -34,7 +40,7 @@ class Spreadsheet:
             if column not in self.columns and (close := get_close_matches(column, self.ignored, 1, cutoff=0.75)):
                 raise InputError(f"{path}: unknown column '{close[0]}'; did you mean '{column}'? If not, rename it")
 
-    def _find_header(self, required: Sequence[str]) -> tuple[int, str, list[str]]:
+    def _find_header(self, required: Sequence[str], first_cell: re.Pattern[str] | None) -> tuple[int, str, list[str]]:
         nearest: list[str] = []
         for number, line in enumerate(islice(self._text, MAX_TITLE_LINES), start=1):
             for delimiter in DELIMITERS:
@@ -42,9 +48,15 @@ class Spreadsheet:
                 columns = _as_header(cells)
                 if set(required) <= set(columns):
                     return number, delimiter, columns
+                if first_cell and len(cells) >= len(required) and first_cell.search(cells[0]):
+                    self._text.seek(self._text.tell() - len(line))
+                    return number - 1, delimiter, list(required)
                 nearest = max(nearest, [column for column in columns if column], key=len) if number < 3 else nearest
         found = f"; its first lines have {', '.join(nearest)[:80]!r}" if nearest else ""
-        raise InputError(f"{self.path}: no header line with the columns {' and '.join(required)}{found}")
+        wanted = (
+            f"rows of {','.join(required)}" if first_cell else f"header line with the columns {' and '.join(required)}"
+        )
+        raise InputError(f"{self.path}: no {wanted}{found}")
 
     def rows(self) -> Iterator[tuple[int, dict[str, str]]]:
         """Each row's line number and its cells by column. Empty rows, comments and repeated headers are skipped."""

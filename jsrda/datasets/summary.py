@@ -94,7 +94,7 @@ def _differences(clips: Sequence[Clip], paper: Published) -> Iterator[str]:
         yield f"{len(clips):,} clips; the paper has {paper.clips:,}"
     for key, column in _COLUMNS:
         expected, found = getattr(paper, key), names_in(clips, column)
-        if expected is None:
+        if not expected:
             continue
         if absent := [name for name in expected if name not in found]:
             yield f"{key.capitalize()} in the paper but not here: {', '.join(absent)}"

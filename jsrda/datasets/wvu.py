@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from jsrda.datasets.folders import dataset_folder, read_folders
-from jsrda.datasets.listing import Listing, spelled_as
+from jsrda.datasets.listing import Finder, Listing, spelled_as
 from jsrda.datasets.published import PUBLISHED
 
 NUMBERED_VIEW = re.compile(r"(?:camera|cam|view|c|v)?[ _-]?(\d+)", re.IGNORECASE)
 
 
-def read_wvu(root: Path, pattern: str = "{label}/{take}/{view}") -> Listing:
-    listing = read_folders(dataset_folder(root, "wvu"), pattern)
+def read_wvu(root: Path, find: Finder, pattern: str = "{label}/{take}/{view}") -> Listing:
+    listing = read_folders(dataset_folder(root, "wvu"), find, pattern)
     numbers = {clip.view: int(found[1]) for clip in listing.clips if (found := NUMBERED_VIEW.fullmatch(clip.view))}
     first = int(8 in numbers.values() and 0 not in numbers.values())
     if first:

@@ -1,0 +1,12 @@
+# Northwestern-UCLA's Kinect skeletons: 10 actions, 10 subjects, 3 cameras. In the public download, 95 of camera 3's
+# sequences are copies of camera 2's. They are left out, so 369 sequences of 8 actions are tested.
+title: NUMA skeletons
+dataset:
+  layout: numa-skeletons
+  root: data/numa-skeletons
+  studio: {views: [v01, v02, v03], overhead: false, actions: 5, actors: 4, takes: 1}  # for --data synthetic
+features: [skeleton]
+methods: [bridge, rews, svm]
+protocols: [unpaired, leave-one-actor-out]  # the first is the usual test, with the same people on both sides
+tasks: [v01+v02->v03]
+seed: 0
