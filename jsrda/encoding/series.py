@@ -16,12 +16,13 @@ from jsrda.store.registry import storable
 
 MOST_CHANNELS = 6  # of one kernel
 DILATIONS = (1, 2, 4)
+SQUASH = 1.5  # tanh is given values of this root mean square
 
 
 @storable("series", "columns_", "flip_", "levels_", "gains_", "kernels_", "biases_", "centre_", "scales_")
 @dataclass(eq=False, repr=False)
 class Series(OrderedEncoder):
-    """Resample the span, standardise its channels, pool each kernel's response four ways, and standardise again."""
+    """Resample the span, standardise its channels, pool each kernel's response four ways, standardise and squash."""
 
     _tables = ("_channels",)
 
@@ -44,7 +45,9 @@ class Series(OrderedEncoder):
         self.centre_, self.scales_ = standardiser(np.array([self._pooled(each) for each in sides]))
 
     def _vector(self, rows: np.ndarray) -> np.ndarray:
-        return unit((self._pooled(self._standardised(self._sides(rows))) - self.centre_) * self.scales_)
+        scores = unit((self._pooled(self._standardised(self._sides(rows))) - self.centre_) * self.scales_)
+        # A few extreme responses would otherwise make up most of the vector.
+        return unit(np.tanh(scores * (SQUASH * len(scores) ** 0.5)))
 
     def _sides(self, rows: np.ndarray) -> np.ndarray:
         """(1 or 2, channels, steps): the resampled span, and its mirror image."""
