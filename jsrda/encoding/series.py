@@ -16,6 +16,7 @@ from jsrda.store.registry import storable
 
 MOST_CHANNELS = 6  # of one kernel
 DILATIONS = (1, 2, 4)
+FURTHEST = 5  # deviations; one wild channel must not drown the others
 SQUASH = 1.5  # tanh is given values of this root mean square
 
 
@@ -58,7 +59,7 @@ class Series(OrderedEncoder):
         )
 
     def _standardised(self, sides: np.ndarray) -> np.ndarray:
-        return (sides - self.levels_[:, None]) * self.gains_[:, None]
+        return np.clip((sides - self.levels_[:, None]) * self.gains_[:, None], -FURTHEST, FURTHEST)
 
     def _pooled(self, sides: np.ndarray) -> np.ndarray:
         found = pooled(sides[0], *self.kernels_, self.biases_)

@@ -1,12 +1,48 @@
 """The source `heat`."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
+import numpy as np
+
+from jsrda.features.columns import Columns
+from jsrda.features.heat.blob import MEASURES, measure_blobs
+from jsrda.features.heat.rows import COLUMNS, rows_of
+from jsrda.features.heat.warmth import warmth_of
+from jsrda.features.per_frame.measured import Measured
 from jsrda.features.per_frame.source import FrameSource
 from jsrda.store.registry import storable
+from jsrda.video import Damaged, open_video
 
 
 @storable("heat")
 @dataclass
 class Heat(FrameSource):
-    name = "heat"
+    name, revision = "heat", 1
+
+    @property
+    def columns(self) -> Columns:
+        return COLUMNS
+
+    def measure(self, file: Path, fps: float | None) -> Measured:
+        video, measures, times = open_video(file, fps=fps), [], []
+        before, damage = None, None
+        try:
+            for frames, starts, durations in warmth_of(video):
+                measures.append(measure_blobs(frames, frames[0] if before is None else before, video.fps))
+                times.append(starts)
+                before, end = frames[-1], starts[-1] + durations[-1]
+        except Damaged as error:
+            damage = str(error)
+        size = f"{video.width}×{video.height}"
+        return Measured(np.concatenate(measures), np.append(np.concatenate(times), end), size, damage)
+
+    def rows(self, values: np.ndarray, times: np.ndarray) -> np.ndarray:
+        return rows_of(values, times)
+
+    def clarity(self, values: np.ndarray) -> float:
+        """The contrast that a quarter of the frames reach."""
+        return float(np.sort(values[:, MEASURES["contrast"].start])[3 * len(values) // 4])
+
+    def describe(self, form: str) -> str:
+        return f"frames of {form}"

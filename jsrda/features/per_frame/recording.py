@@ -13,6 +13,8 @@ from jsrda.video import frame_times
 if TYPE_CHECKING:
     from jsrda.features.per_frame.source import FrameSource
 
+_TOO_FAINT = 0.75  # of the faintest training clip
+
 
 class MeasuredRecording(Recording):
     def __init__(self, source: "FrameSource", clip: Path, fps: float | None) -> None:
@@ -33,7 +35,10 @@ class MeasuredRecording(Recording):
         yield len(self.times)
 
     def span(self, first: int, last: int) -> Blocks | None:
-        rows = self._source.rows(self._measured.values[first : last + 1], self._measured.times[first : last + 1])
+        values = self._measured.values[first : last + 1]
+        if self._source.clarity(values) < _TOO_FAINT * (self._source.faintest or 0):
+            return None
+        rows = self._source.rows(values, self._measured.times[first : last + 1])
         return [rows] if len(rows) else None
 
     def seconds(self, first: int, last: int) -> tuple[float, float]:

@@ -26,6 +26,7 @@ class FrameSource(Source):
     section: dict[str, Any]  # of the config
     form: Any = None  # the commonest among the first files that are extracted
     fps: float | None = None  # of files that state none
+    faintest: float | None = None  # the lowest `clarity` among the clips that were extracted
 
     revision: ClassVar[int]  # raise it when `measure` gives other results
     quick = True
@@ -46,6 +47,10 @@ class FrameSource(Source):
     def rows(self, values: np.ndarray, times: np.ndarray) -> np.ndarray:
         """(n, columns.width) float32, from a span's values and its frames' start times. n is 0 if it shows nothing."""
 
+    def clarity(self, values: np.ndarray) -> float:
+        """How clearly a span shows somebody. A model gives no class to a span far fainter than all its clips."""
+        return 1.0
+
     def describe(self, form: Any) -> str:
         """For the message about a file that is unlike the others, after "it has"."""
         return str(form)
@@ -62,6 +67,8 @@ class FrameSource(Source):
         found = extract_all(self, clips, dataset.excerpt, cache, scheduler)
         if self.form is None and (forms := Counter(each.form for each in found if isinstance(each, FrameRows))):
             self.form = forms.most_common(1)[0][0]
+        clarities = [each.clarity for each in found if isinstance(each, FrameRows)]
+        self.faintest = min(clarities if self.faintest is None else [*clarities, self.faintest], default=None)
         return [each if isinstance(each, InputError) else self.mismatch(each.file, each.form) or each for each in found]
 
     def faults(self, dataset: Dataset, cache: Cache, scheduler: Scheduler, *, decode: bool) -> list[str]:

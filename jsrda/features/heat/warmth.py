@@ -1,0 +1,94 @@
+"""A thermal array's frames → how much warmer than the empty room each pixel is."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+
+import cv2
+import numpy as np
+from scipy import ndimage
+
+from jsrda.errors import InputError
+from jsrda.video import Damaged, PictureBlock, Video
+from jsrda.video.blocks import in_blocks
+
+LARGEST_SIDE = 32  # larger frames are reduced until their shorter side has this length
+SMOOTHING = 0.7  # pixels, in frames of 16×16 or more
+# People only ever add warmth, so a pixel shows the room unless someone stays on it for 70% of the time.
+ROOM_QUANTILE = 0.3
+SAMPLED_FRAMES = 2048  # at most, for the room
+# In a shorter file the person may never leave, so the room counts only away from where the picture changes.
+SHORTEST_RECORDING = 20.0  # seconds
+CHANGE_OVER_NOISE = 4.0
+CHANGE_SMOOTHING = 0.1  # as a share of the frame's side; noise is finer than a person
+REACH = 0.2  # of a body from where it moves, as a share of the frame's side
+_HELD_BYTES = 32 << 20  # a longer file is read twice
+
+
+def warmth_of(video: Video) -> Iterator[PictureBlock]:
+    """Blocks of float32 frames. Raises Damaged after the last."""
+    held: list[PictureBlock] | None = []
+    sample: list[np.ndarray] = []
+    count, stride, seconds, is_whole = 0, 1, 0.0, False
+    with suppress(Damaged):
+        for block in _levelled(video):
+            sample += list(block.pixels[-count % stride :: stride].copy())
+            while len(sample) > SAMPLED_FRAMES:
+                sample, stride = sample[::2], stride * 2
+            count, seconds = count + len(block.times), block.times[-1] + block.durations[-1]
+            held = [*held, block] if held is not None and count * block.pixels[0].nbytes <= _HELD_BYTES else None
+        is_whole = True
+    room = _room(np.array(sample), seconds)
+    for block in held if held and is_whole else _levelled(video):
+        yield block._replace(pixels=block.pixels - room)
+
+
+def _levelled(video: Video) -> Iterator[PictureBlock]:
+    """Smoothed, and less each frame's median: the sensor drifts, and warms up."""
+    blocks = video.picture_blocks()
+    first = next(blocks)
+    video.height, video.width = first.pixels.shape[1:3]
+    for block in in_blocks(video.timed_frames()) if first.pixels.ndim == 4 else chain([first], blocks):
+        if block.pixels.ndim == 4:
+            raise InputError(f"{video.path}: some frames are grey and others in colour")
+        frames = _reduced(block.pixels.astype(np.float32))
+        known = np.isfinite(frames)
+        frames -= _medians(np.where(known, frames, np.nan))[:, None, None]
+        frames = _smoothed(np.where(known, frames, 0))
+        if not known.all():  # a dropped pixel takes its neighbours' value
+            frames /= np.maximum(_smoothed(known.astype(np.float32)), 0.1)
+        yield block._replace(pixels=frames)
+
+
+def _medians(frames: np.ndarray) -> np.ndarray:
+    """Of the pixels that are not NaN, which sort last. `nanmedian` is many times slower."""
+    ordered = np.sort(frames.reshape(len(frames), -1), axis=1)
+    return ordered[np.arange(len(frames)), np.count_nonzero(~np.isnan(ordered), axis=1) // 2]
+
+
+def _smoothed(frames: np.ndarray) -> np.ndarray:
+    sigma = SMOOTHING * min(1, min(frames.shape[1:]) / 16)  # a coarser sensor is blurred enough
+    rows, columns = (
+        ndimage.gaussian_filter1d(np.eye(side, dtype=np.float32), sigma, mode="nearest") for side in frames.shape[1:]
+    )
+    return rows.T @ frames @ columns
+
+
+def _reduced(frames: np.ndarray) -> np.ndarray:
+    height, width = frames.shape[1:]
+    if (scale := LARGEST_SIDE / min(height, width)) >= 1:
+        return frames
+    size = round(width * scale), round(height * scale)
+    return np.array([cv2.resize(frame, size, interpolation=cv2.INTER_AREA) for frame in frames])
+
+
+def _room(frames: np.ndarray, seconds: float) -> np.ndarray:
+    room = np.sort(frames, axis=0)[int(ROOM_QUANTILE * len(frames))]
+    if seconds >= SHORTEST_RECORDING:
+        return room
+    side = np.sqrt(room.size)
+    change = np.ptp(ndimage.gaussian_filter(frames, CHANGE_SMOOTHING * side, mode="constant", axes=(1, 2)), axis=0)
+    moving = change > max(CHANGE_OVER_NOISE * np.median(change), change.max() / 2)
+    if not moving.any():
+        return np.zeros_like(room)
+    return room * np.clip(2 * ndimage.distance_transform_edt(~moving) / (REACH * side) - 2, 0, 1).astype(np.float32)
