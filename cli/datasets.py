@@ -13,7 +13,7 @@ from .options import LOCAL_CONFIG, OUT_FILE, PATH, Request, experiment_options, 
 @click.argument("folder", metavar="DIR", type=PATH)
 @click.option("--out", type=OUT_FILE, default=LOCAL_CONFIG, show_default=True, help="The config file to write.")
 def init(folder: Path, out: Path) -> None:
-    """Write a config for a folder of clips, a manifest or a features file."""
+    """Write a config for a folder of clips, skeletons or arrays, a manifest or a features file."""
     from jsrda.config.first_config import write_first_config
 
     found, scorable = write_first_config(folder, out)

@@ -7,13 +7,15 @@ from textwrap import indent, shorten
 import yaml
 
 from jsrda.atomic import replacing
+from jsrda.config.files import PRESETS, read_document
 from jsrda.datasets import PUBLISHED, Dataset, DatasetSettings, guess_settings, load_dataset
 from jsrda.errors import InputError
-from jsrda.filenames import natural_key
+from jsrda.filenames import ARRAY_SOURCES, companion, natural_key
 from jsrda.protocols import ProtocolSettings, expand_tasks, split
 
 # From the most telling to the least demanding.
 PROTOCOLS = ("leave-one-actor-out", "random-split", "unpaired")
+FIXED_SPLIT = "fixed-split"
 NAME_ACTORS = "If any do, name them as actors ({actor} in dataset.pattern, or an actor column) and leave one actor out."
 
 
@@ -22,23 +24,32 @@ def write_first_config(folder: Path, out: Path) -> tuple[str, bool]:
     if out.exists():
         raise InputError(f"{out}: exists already; delete it, or choose another --out")
     settings = guess_settings(folder)
-    dataset = load_dataset(settings)
+    dataset = load_dataset(_with_the_presets_classes(settings))
     root = Path(settings.root or folder).absolute()
-    section = settings.model_dump(mode="json", exclude_defaults=True)
+    section = settings.model_dump(mode="json", exclude_defaults=True, exclude={"rename"})
     section = {"layout": settings.layout} | section | {"root": _as_seen_from(out.absolute().parent, root)}
     if settings.layout in PUBLISHED:
         text = "# The preset has the paper's settings; what you add here overrides them.\n"
-        text += f"extends: {settings.layout}.yaml\n" + _yaml({"dataset": section})
+        text += f"extends: {settings.layout}.yaml\n" + _yaml({"dataset": section}) + _features(dataset)
         caution = ""
     else:
-        tasks = _tasks(dataset)
-        protocol = _protocol(dataset, tasks)
+        protocol, tasks = _evaluation(dataset)
         caution = _caution(dataset, protocol)
-        text = _yaml({"dataset": section}, flow=False) + _choices(protocol, tasks, caution)
+        text = _yaml({"dataset": section}, flow=False) + _features(dataset)
+        if dataset.default_source == "trajectories":
+            text += "trajectories: {camera: auto}  # auto, fixed or moving\n"
+        text += _choices(protocol, tasks, caution)
     with replacing(out) as partial:
         partial.write_text(text, encoding="utf-8")
     scorable = {clip.view for clip in dataset.clips} == {clip.view for clip in dataset.clips if clip.label}
     return f"{_found(dataset, settings)}\n{caution}".rstrip(), scorable
+
+
+def _with_the_presets_classes(settings: DatasetSettings) -> DatasetSettings:
+    if settings.layout not in PUBLISHED:
+        return settings
+    preset = read_document(PRESETS / f"{settings.layout}.yaml")["dataset"]
+    return DatasetSettings.model_validate(settings.model_dump() | {"rename": preset.get("rename")})
 
 
 def _found(dataset: Dataset, settings: DatasetSettings) -> str:
@@ -48,7 +59,37 @@ def _found(dataset: Dataset, settings: DatasetSettings) -> str:
     for heading, field in (("classes", "label"), ("views", "view"), ("actors", "actor")):
         names = sorted({name for clip in dataset.clips if (name := getattr(clip, field))}, key=natural_key)
         lines.append(f"  {heading}: {shorten(', '.join(names), 100) or 'unknown'}")
+    if splits := sorted({name for clip in dataset.clips for name, _ in clip.splits}, key=natural_key):
+        lines.append(f"  splits: {', '.join(splits)}")
+    if dataset.features is None:
+        lines.append(f"  features: {dataset.default_source}")
     return "\n".join(lines)
+
+
+def _features(dataset: Dataset) -> str:
+    """Never `network`, not even through a preset: it downloads weights, which is for the user to choose."""
+    if dataset.features is not None:
+        return ""
+    source = dataset.default_source
+    lines = [f"features: [{source}]"]
+    if beside := [other for other in ARRAY_SOURCES if other != source and _every_clip_has(dataset, other)]:
+        lines.insert(0, f"# Each clip also has a file of numbers beside it. To fuse those, add {' or '.join(beside)}.")
+    if source == "trajectories":
+        lines.insert(
+            0, "# Add network to fuse a pretrained video model. It needs jsrda[network], and downloads weights."
+        )
+    return "\n".join([*lines, ""])
+
+
+def _every_clip_has(dataset: Dataset, source: str) -> bool:
+    """Whether each clip has a file for the source that the default source does not read."""
+    try:
+        files = {companion(clip.path, source): clip.path for clip in dataset.clips}
+        if dataset.default_source in ARRAY_SOURCES:
+            return all(file != companion(clip, dataset.default_source) for file, clip in files.items())
+    except InputError:
+        return False
+    return all(file != clip for file, clip in files.items())
 
 
 def _views(dataset: Dataset) -> list[str]:
@@ -65,15 +106,21 @@ def _tasks(dataset: Dataset) -> list[str]:
     return ["cross-view"]
 
 
-def _protocol(dataset: Dataset, task_names: list[str]) -> str:
-    tasks = expand_tasks(task_names, _views(dataset))
-    runnable = (p for p in PROTOCOLS if any(not split(dataset.clips, t, p, ProtocolSettings()).skipped for t in tasks))
-    return next(runnable, PROTOCOLS[0])
+def _evaluation(dataset: Dataset) -> tuple[str, list[str]]:
+    """The first protocol that can run, and its tasks. Splits that the user made come first."""
+
+    def can_run(protocol: str, task_names: list[str]) -> bool:
+        expanded = expand_tasks(task_names, _views(dataset))
+        return any(not split(dataset.clips, task, protocol, ProtocolSettings()).skipped for task in expanded)
+
+    tasks = _tasks(dataset)
+    choices = [(FIXED_SPLIT, tasks), (FIXED_SPLIT, ["single"]), *((protocol, tasks) for protocol in PROTOCOLS)]
+    return next((choice for choice in choices if can_run(*choice)), (PROTOCOLS[0], tasks))
 
 
 def _caution(dataset: Dataset, protocol: str) -> str:
     """What the protocol cannot keep apart. File names do not show that two clips have nothing in common."""
-    if protocol == "leave-one-actor-out":
+    if protocol in ("leave-one-actor-out", FIXED_SPLIT):
         return ""
     knows_videos = protocol == "random-split" and all(clip.group for clip in dataset.clips)
     shared = "a person" if knows_videos else "a person or a source video"
@@ -82,7 +129,6 @@ def _caution(dataset: Dataset, protocol: str) -> str:
 
 def _choices(protocol: str, tasks: list[str], caution: str) -> str:
     return (
-        "trajectories: {camera: auto}  # auto, fixed or moving\n"
         "methods: [bridge, source-only]  # also jsrda, rews, jgsa, through-pairs, svm\n"
         "# leave-one-actor-out and unseen-action test on new actors; random-split and unpaired do not\n"
         + indent(f"{caution}\n".lstrip(), "# ")

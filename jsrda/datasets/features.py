@@ -1,4 +1,4 @@
-"""The user's own vectors: a file with `features` and `label`, and optionally `view`, `actor` and `take`."""
+"""The user's own vectors: a file with `features` and `label`, and optionally `view`, `actor`, `take` and splits."""
 
 from pathlib import Path
 from typing import Any
@@ -7,6 +7,7 @@ import numpy as np
 
 from jsrda.datasets.arrays import SUFFIXES, read_arrays
 from jsrda.datasets.listing import NO_VALUE, ONE_VIEW, Listing, examples, merge_letter_case, tidy
+from jsrda.datasets.split_columns import assign_splits, give_up_splits, split_name
 from jsrda.datasets.takes import identify_takes
 from jsrda.errors import InputError
 from jsrda.records import Clip
@@ -32,7 +33,9 @@ def read_features(path: Path) -> Listing:
         if len(column) != rows:
             raise InputError(f"{path}: '{name}' has {len(column)} entries and 'label' has {rows}")
     listing = Listing()
-    listing.note("Arrays ignored", [name for name, array in held.items() if array is None and name[0] != "#"])
+    splits = list(filter(split_name, held))
+    unread = [name for name, array in held.items() if array is None and name[0] != "#" and name not in splits]
+    listing.note("Arrays ignored", unread)
     listing.features = _matrix(path, arrays["features"], rows, listing)
     for row, (label, view, actor, take) in enumerate(
         zip(*(columns.get(name, [None] * rows) for name in COLUMNS), strict=True)
@@ -41,9 +44,24 @@ def read_features(path: Path) -> Listing:
     for label in ("-1", "None"):  # scikit-learn's mark for no label, and what .astype(str) makes of Python's
         if label in columns["label"] and set(columns["label"]) - {"-1", "1", None}:
             listing.notes.append(f"The label {label} counts as a class; an unlabelled row has NaN or empty text")
+    if splits:
+        _read_splits(listing, path, splits)
     merge_letter_case(listing)
     identify_takes(listing, path)
     return listing
+
+
+def _read_splits(listing: Listing, path: Path, names: list[str]) -> None:
+    try:
+        held = read_arrays(path, [name.lower() for name in names])
+        columns = {name: _column(path, name, array) for name, array in held.items() if array is not None}
+        for name, column in columns.items():
+            if len(column) != len(listing.clips):
+                raise InputError(f"{path}: '{name}' has {len(column)} entries and 'label' has {len(listing.clips)}")
+    except InputError as error:
+        give_up_splits(listing, str(error))
+    else:
+        assign_splits(listing, columns, path)
 
 
 def read_vectors(given: Any, width: int) -> np.ndarray:

@@ -60,7 +60,8 @@ def _actions(path: Path, logs: dict[str, Path]) -> Iterator[tuple[int, str, Clip
         recording = clip_stem(Path(row["file"].replace("\\", "/"))).lower()
         name, label, actor = recording + span.suffix(), tidy(row["action"]), tidy(row["person"])
         log = logs.get(recording)
-        yield line, recording, log and Clip(name, log, label, ONE_VIEW, name, actor, group=recording, **span._asdict())
+        clip = Clip(name, log, label, ONE_VIEW, name, actor, span.start, span.end, group=recording) if log else None
+        yield line, recording, clip
 
 
 def _overlapping(clips: list[Clip]) -> Iterator[str]:

@@ -9,6 +9,7 @@ from jsrda.datasets.listing import (
     Finder,
     Listing,
     files_under,
+    letters_of,
     merge_letter_case,
     spelled_as,
     tidy,
@@ -70,7 +71,7 @@ def dataset_folder(root: Path, layout: str) -> Path:
         return 2 * len(names.intersection(classes)) > len(classes)
 
     folders = [path for path in root.iterdir() if path.is_dir() and not is_junk(path.name)]
-    found = [path for path in folders if layout in path.name.lower()] or list(filter(has_classes, folders))
+    found = [path for path in folders if layout in letters_of(path.name)] or list(filter(has_classes, folders))
     return found[0] if len(found) == 1 else root
 
 

@@ -5,21 +5,25 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from jsrda.datasets import ixmas, manifest, muhavi, numa
-from jsrda.datasets.folders import are_splits, wrappers
-from jsrda.datasets.listing import spelled_as, without_suffix
+from jsrda.datasets import fir, hmdb, ixmas, manifest, muhavi, ntu, numa, numa_skeletons, ucf101
+from jsrda.datasets.contents import are_array_clips, refuse_possible_frames
+from jsrda.datasets.folders import SPLIT_NAME, are_splits, wrappers
+from jsrda.datasets.listing import files_under, spelled_as, without_suffix
 from jsrda.datasets.load import LAYOUTS, files_in
 from jsrda.datasets.published import PUBLISHED
 from jsrda.datasets.settings import DatasetSettings, Layout
+from jsrda.datasets.split_files import SplitFiles
 from jsrda.datasets.spreadsheet import Spreadsheet
 from jsrda.errors import InputError
-from jsrda.filenames import find_clips
+from jsrda.filenames import clip_stem, find_array_clips, find_clips
 
 SIGNATURES: dict[Layout, tuple[re.Pattern[str], ...]] = {
     "ixmas": (ixmas.CROP, ixmas.RECORDING),
     "numa": (numa.VIDEO, numa.FRAMES),
+    "numa-skeletons": (numa_skeletons.SEQUENCE,),
     "muhavi": (muhavi.FRAMES,),
 }
+NTU_FOLDER = re.compile(r".*(ntu|rgb|video).*|[sac]?\d+", re.IGNORECASE)
 VIEW_NAME = re.compile(
     r"(.*[ _-])?(camera|cam|view|kinect)([ _-].*|\d+|[a-z])?|[cv]\d+"
     r"|front|back|rear|side|left|right|top|overhead|ceiling|source|target|rgb|visible|thermal|infrared|ir",
@@ -42,10 +46,9 @@ def guess_settings(folder: Path) -> DatasetSettings:
         return DatasetSettings(layout="manifest", root=_only(manifests))
 
     top = folder.absolute()
-    paths = [path for path in find_clips(top) if path != top]
-    for layout, signatures in SIGNATURES.items():
-        if 2 * sum(any(rule.search(without_suffix(path)) for rule in signatures) for path in paths) > len(paths):
-            return DatasetSettings(layout=layout, root=folder)
+    paths = _clips_under(top)
+    if layout := _public_layout(top, paths):
+        return DatasetSettings(layout=layout, root=folder)
     if paths:
         top = wrappers(top, paths)[-1]
     rows = [row for path in paths if len(row := without_suffix(path.relative_to(top)).split("/")) > 1]
@@ -53,10 +56,46 @@ def guess_settings(folder: Path) -> DatasetSettings:
         return DatasetSettings(root=folder, **_describe_tree(rows))
     if features := files_in(folder, LAYOUTS["features"].suffixes):
         return DatasetSettings(layout="features", root=_only(features))
+    refuse_possible_frames(paths)
     if tables:
         Spreadsheet(tables[0], manifest.REQUIRED, manifest.OPTIONAL)  # says why it is no manifest
     found = "the clips are not in a folder per class" if paths else "no clips, manifest or features file found"
     raise InputError(f"{folder}: {found}; make a folder per class, or list the clips in a CSV file with path,label")
+
+
+def _clips_under(top: Path) -> list[Path]:
+    """The footage; or where there is none, and no features file, the per-clip arrays."""
+    footage = [path for path in find_clips(top) if path != top]
+    if are_array_clips(footage) if footage else not files_in(top, LAYOUTS["features"].suffixes):
+        return find_array_clips(top)
+    return footage
+
+
+def _public_layout(top: Path, paths: Sequence[Path]) -> Layout | None:
+    def mostly(*rules: re.Pattern[str]) -> bool:
+        return 2 * sum(any(rule.search(without_suffix(path)) for rule in rules) for path in paths) > len(paths)
+
+    def are_listed(convention: SplitFiles) -> bool:
+        listed = {key.rpartition("/")[2] for sides in convention.read(convention.find(top)).values() for key in sides}
+        return 2 * sum(clip_stem(path).casefold() in listed for path in paths) > len(paths)
+
+    for layout, signatures in SIGNATURES.items():
+        if mostly(*signatures):
+            return layout
+    # Without their lists, or sorted into classes of the user's own, such clips are ordinary folders.
+    folders = {path.parent.name for path in paths}
+    if mostly(fir.RECORDING) and any(fir.ANNOTATION.fullmatch(path.name) for path in files_under(top, (".csv",))):
+        return "fir"
+    if mostly(ntu.VIDEO) and (
+        len(folders) == 1 or all(NTU_FOLDER.fullmatch(f) or SPLIT_NAME.fullmatch(f) for f in folders)
+    ):
+        return "ntu"
+    if mostly(ucf101.VIDEO) and are_listed(ucf101.SPLIT_FILES):
+        return "ucf101"
+    if paths and are_listed(hmdb.SPLIT_FILES):
+        jhmdb = PUBLISHED["jhmdb"]
+        return "jhmdb" if set(map(str.lower, folders)) <= set(jhmdb.classes) and len(paths) <= jhmdb.clips else "hmdb51"
+    return None
 
 
 def _only(files: Sequence[Path]) -> Path:

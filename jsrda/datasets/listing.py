@@ -28,6 +28,7 @@ class Listing:
     clips: list[Clip] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     features: np.ndarray | None = None
+    split_fault: str | None = None  # why its fixed splits could not be read; an error only to a run that needs them
 
     def note(self, what: str, names: Sequence[object]) -> None:
         """Record that `what` holds for some files or rows, if there are any."""
@@ -68,8 +69,13 @@ def tidy(text: str | None) -> str | None:
 
 def spelled_as(name: str, known: Iterable[str]) -> str:
     """The known name that differs from `name` only in letter case and punctuation, else `name`."""
-    letters = re.sub(r"[\W_]", "", name).casefold()
-    return next((other for other in known if re.sub(r"[-_]", "", other).casefold() == letters), name)
+    letters = letters_of(name)
+    return next((other for other in known if letters_of(other) == letters), name)
+
+
+def letters_of(name: str) -> str:
+    """A name in lower case, without spaces and punctuation."""
+    return re.sub(r"[\W_]", "", tidy(name) or "").casefold()
 
 
 def merge_letter_case(listing: Listing) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from jsrda.datasets import arrays
@@ -16,22 +17,27 @@ from jsrda.datasets.contents import (
 from jsrda.datasets.features import read_features
 from jsrda.datasets.fir import read_fir
 from jsrda.datasets.folders import read_folders
+from jsrda.datasets.hmdb import read_hmdb
 from jsrda.datasets.infar import read_infar
 from jsrda.datasets.ixmas import read_ixmas
 from jsrda.datasets.listing import Finder, Listing, examples, files_under
 from jsrda.datasets.manifest import read_manifest
 from jsrda.datasets.muhavi import read_muhavi
+from jsrda.datasets.ntu import read_ntu
 from jsrda.datasets.numa import read_numa
 from jsrda.datasets.numa_skeletons import read_numa_skeletons
 from jsrda.datasets.published import PUBLISHED
 from jsrda.datasets.selection import rename, select
 from jsrda.datasets.settings import DatasetSettings
+from jsrda.datasets.synthetic import read_synthetic
 from jsrda.datasets.takes import check_takes
+from jsrda.datasets.ucf101 import read_ucf101
 from jsrda.datasets.wvu import read_wvu
 from jsrda.errors import InputError
 from jsrda.filenames import (
     ARRAY_SOURCES,
     VIDEO_SUFFIXES,
+    companion,
     find_array_clips,
     find_clips,
     is_junk,
@@ -58,17 +64,22 @@ LAYOUTS = {
     "muhavi": Reader(read_muhavi),
     "infar": Reader(read_infar, has_pattern=True),
     "fir": Reader(read_fir, source="heat"),
+    "jhmdb": Reader(partial(read_hmdb, "jhmdb")),
+    "hmdb51": Reader(partial(read_hmdb, "hmdb51")),
+    "ucf101": Reader(read_ucf101),
+    "ntu": Reader(read_ntu),
     "folders": Reader(read_folders, has_pattern=True),
     "manifest": Reader(read_manifest, suffixes=(".csv", ".tsv")),
     "features": Reader(read_features, suffixes=arrays.SUFFIXES, footage="features", source="trajectories"),
-    "synthetic": Reader(
-        lambda root, _: read_manifest(root / "manifest.csv"), footage="synthetic", source="trajectories"
-    ),
+    "synthetic": Reader(read_synthetic, footage="synthetic", source="trajectories"),
 }
 
 
-def load_dataset(settings: DatasetSettings, features: Sequence[str] = ()) -> Dataset:
-    """List and select the clips for the sources that `features` names. With none, a few first frames are read."""
+def load_dataset(settings: DatasetSettings, features: Sequence[str] = (), *, needs_splits: bool = False) -> Dataset:
+    """List and select the clips for the sources that `features` names. With none, a few first frames are read.
+
+    Splits that cannot be read are an error with `needs_splits`, and otherwise a note.
+    """
     reader = LAYOUTS[settings.layout]
     if settings.root is None:
         raise InputError(f"No data given: pass --data or set dataset.root.{_advice(settings)}")
@@ -80,12 +91,15 @@ def load_dataset(settings: DatasetSettings, features: Sequence[str] = ()) -> Dat
             seen = "".join(f" {note}." for note in listing.notes)
             what = f"files for `{'` or `'.join(features)}`" if features and are_arrays else "clips"
             raise InputError(f"{place}: no {what} found for the layout '{settings.layout}'.{seen}{_advice(settings)}")
+        if needs_splits and listing.split_fault:
+            raise InputError(listing.split_fault)
         if settings.pattern and not reader.has_pattern:
             listing.notes.append(f"dataset.pattern has no effect on the layout '{settings.layout}'")
         clips, renamed = rename(sorted(listing.clips, key=lambda clip: natural_key(clip.name)), settings)
         clips, selected = select(clips, settings)
         check_takes(clips, place)
         paths = list(dict.fromkeys(clip.path for clip in clips))
+        _refuse_absent_arrays(paths, settings, features)
         sources = features or [reader.source or (array_source if are_arrays else footage_source)(paths)]
     except OSError as error:
         raise InputError(f"{error.filename or root}: {error.strerror}") from None
@@ -128,10 +142,26 @@ def _list_clips(place: Path, settings: DatasetSettings, features: Sequence[str])
     if reader.suffixes:
         return listing, True
     if not (of_arrays := read(find_array_clips)).clips:
-        return (listing if listing.notes and not paths else of_arrays), False
+        return (of_arrays if paths or not listing.notes else listing), False  # whichever says what was left out
     if not paths:
         refuse_possible_frames(find_clips(place))
     return of_arrays, True
+
+
+def _refuse_absent_arrays(paths: Sequence[Path], settings: DatasetSettings, features: Sequence[str]) -> None:
+    """One clip without its file fails alone, later. If all lack one, the config is at fault."""
+    for source in (source for source in features if source in ARRAY_SOURCES and settings.layout != "features"):
+        if settings.layout == "synthetic":
+            raise InputError(f"features: `{source}` reads files of numbers, and the studio films only videos")
+        causes = []
+        for path in paths:
+            try:
+                companion(path, source)
+                break
+            except InputError as error:
+                causes.append(error)
+        else:
+            raise InputError(f"{causes[0]}; no other clip has one either")
 
 
 def _videos_without_arrays(folder: Path) -> list[str]:

@@ -1,4 +1,4 @@
-"""A CSV file with a row per clip: `path,label` and optionally `view,actor,take,boxes` and a range."""
+"""A CSV file with a row per clip: `path,label` and optionally `view,actor,take,boxes`, splits and a range."""
 
 import os
 import re
@@ -7,6 +7,7 @@ from pathlib import Path
 from jsrda.datasets.listing import NO_VALUE, ONE_VIEW, Listing, merge_letter_case, tidy
 from jsrda.datasets.origins import identify_groups
 from jsrda.datasets.ranges import Range, RangeColumns
+from jsrda.datasets.split_columns import assign_splits, give_up_splits, split_name
 from jsrda.datasets.spreadsheet import Spreadsheet
 from jsrda.datasets.takes import identify_takes
 from jsrda.errors import InputError
@@ -19,8 +20,9 @@ NETWORK = re.compile(r"([a-z][a-z0-9+.-]+:)+//|//", re.IGNORECASE)
 
 def read_manifest(path: Path) -> Listing:
     sheet = Spreadsheet(path, REQUIRED, OPTIONAL)
+    splits: dict[str, list[str | None]] = {column: [] for column in sheet.ignored if split_name(column)}
     try:
-        ranges = RangeColumns(sheet.ignored, decimal_comma=sheet.delimiter == ";")
+        ranges = RangeColumns([c for c in sheet.ignored if c not in splits], decimal_comma=sheet.delimiter == ";")
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     listing = Listing()
@@ -41,6 +43,12 @@ def read_manifest(path: Path) -> Listing:
         except InputError as error:
             raise InputError(f"{path}, line {line}: {error}") from None
         listing.clips.append(clip)
+        for column, sides in splits.items():
+            sides.append(cells.get(column))
+    if twice := [column for column in splits if sheet.columns.count(column) > 1]:
+        give_up_splits(listing, f"{path}: two columns are called '{twice[0]}'")
+    elif splits:
+        assign_splits(listing, splits, path)
     listing.note("Columns ignored", ranges.ignored)
     listing.note("Rows left out, as they name no file, label, view or actor", remarks)
     listing.note("Cells read as empty", blanked)

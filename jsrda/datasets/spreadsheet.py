@@ -15,6 +15,16 @@ MAX_TITLE_LINES = 50
 DELIMITERS = ",;\t|"
 
 
+def read_text(path: Path) -> str:
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_BYTES >> 20} MB")
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        form = "UTF-8" if path.suffix.lower() == ".txt" else "CSV UTF-8"
+        raise InputError(f"{path}: not UTF-8 text; save it as '{form}'") from None
+
+
 class Spreadsheet:
     """A table whose header is the first line that names the `required` columns, in any letter case.
 
@@ -25,12 +35,7 @@ class Spreadsheet:
         self, path: Path, required: Sequence[str], optional: Sequence[str], first_cell: re.Pattern[str] | None = None
     ) -> None:
         self.path = path
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path}: larger than the limit of {MAX_BYTES >> 20} MB")
-        try:
-            self._text = io.StringIO(path.read_text(encoding="utf-8-sig"))
-        except UnicodeDecodeError:
-            raise InputError(f"{path}: not UTF-8 text; save it as 'CSV UTF-8'") from None
+        self._text = io.StringIO(read_text(path))
         self._header_line, self.delimiter, self.columns = self._find_header(required, first_cell)
         known = [*required, *optional]
         self.ignored = [column for column in self.columns if column and column not in known]

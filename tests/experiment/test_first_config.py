@@ -3,14 +3,16 @@
 from itertools import product
 from pathlib import Path
 
-import numpy as np
 import pytest
 import yaml
 
+from jsrda.config.files import load_config
 from jsrda.datasets import DatasetSettings, load_dataset
-from jsrda.protocols import SINGLE, ProtocolSettings, split
-from tests.datasets.trees import touch
-from tests.experiment.samples import jsrda, refusal, save
+from jsrda.protocols import SINGLE, ProtocolSettings, expand_tasks, split
+from tests.datasets.downloads import DOWNLOADS
+from tests.datasets.trees import log_text, touch, write
+from tests.datasets.trees import save as save_array
+from tests.experiment.samples import jsrda, refusal
 
 CLASSES = ("brush_hair", "run")
 
@@ -59,14 +61,55 @@ def test_a_random_split_of_unknown_clips_comes_with_a_caution():
         assert "leak-free" not in text.lower()
 
 
-@pytest.mark.parametrize("name", ["{c}/clip{n}.npy", "{c}/{w}.npy", "train/{c}/{n}.npy", "cam{n}/{c}/{w}1.npy"])
-def test_per_clip_features_are_refused_by_every_command(name):
-    for c, (n, w), extra in product(CLASSES, enumerate("xyz"), ("", "b")):
-        path = Path("data", name.format(c=c, n=n, w=w + extra))
-        path.parent.mkdir(parents=True, exist_ok=True)
-        np.save(path, np.ones((20, 480)))
-    save({"dataset": {"root": "data"}}, "mine.yaml")
-    for command in (["init", "data"], ["check", "--config", "mine.yaml"], ["run", "--config", "mine.yaml"]):
-        line = refusal(*command)
-        assert ".npy: an array of shape (20, 480) looks like a clip's features" in line
-        assert "numpy.savez" in line
+def initialised(folder="data"):
+    """The layout, features and first protocol that a run would get. Every task can run."""
+    jsrda("init", folder)
+    settings = load_config("jsrda.yaml").settings
+    clips = load_dataset(settings.dataset, settings.features).clips
+    tasks = expand_tasks(settings.tasks, sorted({clip.view for clip in clips}))
+    assert [split(clips, task, settings.protocols[0], settings).skipped for task in tasks] == [None] * len(tasks)
+    return settings.dataset.layout, *settings.features, settings.protocols[0]
+
+
+@pytest.mark.parametrize(
+    ("shape", "source"), [((20, 480), "arrays"), ((30, 17, 3), "skeleton"), ((20, 8, 8), "heat"), (None, "heat")]
+)
+@pytest.mark.parametrize("name", ["{c}/clip{n}", "{c}/{w}", "all/{c}/{n}"])
+def test_folders_of_arrays_and_logs(name, shape, source):
+    for c, (n, w) in product(CLASSES, enumerate("uvwxyz")):
+        stem = name.format(c=c, n=n, w=w)
+        save_array(Path("data"), f"{stem}.npy", shape) if shape else write(Path("data"), f"{stem}.csv", log_text())
+    assert initialised() == ("folders", source, "random-split")
+
+
+def test_arrays_that_could_be_frames_are_not_guessed():
+    for c, n in product(CLASSES, range(3)):
+        save_array(Path("data"), f"{c}/{n}.npy", (40, 50))
+    assert "could be one frame or a whole clip's features" in refusal("init", "data")
+
+
+def test_companions_are_offered_and_not_chosen():
+    touch(Path("data"), *(f"{c}/{n}.{end}" for c in CLASSES for n in range(6) for end in ("avi", "skeleton.npy")))
+    assert initialised() == ("folders", "trajectories", "random-split")
+    assert "To fuse those, add skeleton." in Path("jsrda.yaml").read_text()
+
+
+@pytest.mark.parametrize(("sides", "protocol"), [(("Train", "Test"), "fixed-split"), ("12", "leave-one-actor-out")])
+def test_a_manifests_own_split_comes_first(sides, protocol):
+    rows = (f"{c}{n}.avi,{c},p{n},{sides[n > 3]}\n" for c in CLASSES for n in range(6))
+    write(Path("data"), "m.csv", "path,label,actor,split\n" + "".join(rows))
+    assert initialised() == ("manifest", "trajectories", protocol)
+
+
+@pytest.mark.parametrize("parent", [False, True])
+@pytest.mark.parametrize(
+    ("layout", "source", "protocol"),
+    [
+        ("fir", "heat", "leave-one-actor-out"),
+        ("numa-skeletons", "skeleton", "unpaired"),
+        *((layout, "trajectories", "fixed-split") for layout in ("jhmdb", "hmdb51", "ucf101", "ntu")),
+    ],
+)
+def test_public_datasets_are_recognised_and_download_no_weights(layout, source, protocol, parent):
+    DOWNLOADS[layout](Path("data/unpacked"))
+    assert initialised("data" if parent else "data/unpacked") == (layout, source, protocol)
