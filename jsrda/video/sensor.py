@@ -18,6 +18,7 @@ _ENOUGH = 0.4  # of the grey levels, for people and their surroundings. Labels h
 # there could be the person after all, so it gets enough to be recognised.
 _STILL_TAIL, _MOVING_TAIL = 0.1, 0.6
 _TAIL_STEPS = 8
+_ARRAY_SIDE = 32  # a thermal array has at most this many pixels a side, of which a person covers only a few
 
 
 def grey_curve(frames: Iterable[np.ndarray]) -> Curve | None:
@@ -32,7 +33,8 @@ def grey_curve(frames: Iterable[np.ndarray]) -> Curve | None:
     # A few frames may be blank or saturated, as when a thermal camera closes its shutter to calibrate.
     spared = (len(bands) + 45) // 50
     lows, highs = np.sort(bands, axis=0).T
-    whole = lows[spared], highs[-1 - spared]
+    # A thermal array's first dozen frames may climb from 0, which would leave the rest nearly white.
+    whole = lows[len(lows) // 2 if _is_array(values) else spared], highs[-1 - spared]
     return _around_people(glimpses, whole) or (np.array(whole), np.array([0.0, 255.0]))
 
 
@@ -75,6 +77,10 @@ def _tail(pixels: np.ndarray, near_ends: np.ndarray, far_ends: np.ndarray, width
     return np.array([knots, heights * room / max(room, heights[-1])])
 
 
+def _is_array(values: np.ndarray) -> bool:
+    return max(values.shape) <= _ARRAY_SIDE
+
+
 def _survey(values: np.ndarray) -> tuple[Band, np.ndarray, np.ndarray] | None:
     """`_extremes` of a frame without the fill that pads or masks it."""
     finite = np.isfinite(values)
@@ -98,7 +104,9 @@ def _extremes(values: np.ndarray, measured: np.ndarray) -> tuple[Band, np.ndarra
     if min(values.shape) > 4:
         # Only whole windows count, so that a hot corner, or two rows of telemetry at an edge, are outvoted too.
         smooth, raw = (each[2:-2:2, 2:-2:2] for each in (cv2.medianBlur(values, 5), values))
-    for candidates, percent in ((smooth, _OUTLIER_PERCENT), (values, 0)):
+    # In a thermal array the median filter would take a person for hot pixels, so just one is dropped at each end.
+    trimmed = (values, 100 / max(2, values.size - 1)) if _is_array(values) else (smooth, _OUTLIER_PERCENT)
+    for candidates, percent in (trimmed, (values, 0)):
         low, high = np.percentile(candidates, [percent, 100 - percent])
         if high > low:  # otherwise the outliers are all that the frame shows
             break
