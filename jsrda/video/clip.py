@@ -10,11 +10,11 @@ from typing import TypeVar
 import numpy as np
 
 from jsrda.errors import InputError
-from jsrda.filenames import TIFF_SUFFIXES, frame_files
+from jsrda.filenames import LOG_SUFFIXES, TIFF_SUFFIXES, frame_files
 from jsrda.video.blocks import in_blocks
 from jsrda.video.grey import display_mapping, luminance, sensor_mapping
 from jsrda.video.movie import Movie
-from jsrda.video.sensor_log import LOG_SUFFIXES, SensorLog
+from jsrda.video.sensor_log import SensorLog
 from jsrda.video.source import (
     DEFAULT_FPS,
     BlockFootage,

@@ -1,36 +1,66 @@
-"""The CSV log of a thermal array: a row per frame."""
+"""The CSV log of a thermal array as footage: a row per frame."""
 
 from collections.abc import Iterator
-from itertools import islice
-from math import isqrt
 from pathlib import Path
 
 import numpy as np
 
-from jsrda.video.source import PictureBlock, TimedFrame, check_range
-
-LOG_SUFFIXES = frozenset({".csv", ".tsv"})
+from jsrda.video.blocks import one_by_one
+from jsrda.video.log_layout import read_layout
+from jsrda.video.log_rows import fault_message, read_rows, temperatures
+from jsrda.video.log_timing import LogTiming
+from jsrda.video.source import Damaged, PictureBlock, TimedFrame, check_range
 
 
 class SensorLog:
-    states_rate, anamorphic = True, False
+    """Only the rows of the wanted range have their temperatures parsed. Broken rows are counted, but left out."""
+
+    anamorphic = False
 
     def __init__(self, path: Path, fps: float) -> None:
         self._path = path
-        with path.open() as file:
-            self.fps = float(1 / np.diff(np.loadtxt(islice(file, 2, 66), delimiter=",", usecols=0)).mean())
+        self._layout, first_rows = read_layout(path)
+        self._timing = None
+        if clock := self._layout.clock:
+            stamps = clock.seconds(first_rows)
+            stamps = stamps[np.isfinite(stamps)]
+            self._timing = LogTiming(path, clock, stamps) if len(stamps) > 1 else None
+        self.fps = self._timing.fps if self._timing else float(fps)
+        self.states_rate = self._timing is not None
 
     def spans(self, start: int, end: int | None) -> Iterator[tuple[float, float]]:
-        return ((frame.time, frame.duration) for frame in self.pictures(start, end))
+        for rows in self._rows(start, end):
+            yield from zip(rows["time"].tolist(), rows["duration"].tolist(), strict=True)
 
     def pictures(self, start: int, end: int | None) -> Iterator[TimedFrame]:
-        for block in self.blocks(start, end):
-            yield from map(TimedFrame, block.pixels, block.times.tolist(), block.durations.tolist())
+        return one_by_one(self.blocks(start, end))
 
     def blocks(self, start: int, end: int | None) -> Iterator[PictureBlock]:
-        table = np.loadtxt(self._path, delimiter=",", skiprows=2, ndmin=2)
-        check_range(self._path, start, end, len(table))
-        times, side = table[:, 0] - table[0, 0], isqrt(table.shape[1] - 2)
-        durations = np.diff(times, append=times[-1] + 1 / self.fps)
-        kept = slice(start, None if end is None else end + 1)
-        yield PictureBlock(table[kept, 2:].astype(np.float32).reshape(-1, side, side), times[kept], durations[kept])
+        for rows in self._rows(start, end):
+            pixels = temperatures(rows, self._layout)
+            whole = rows["fault"] == ""
+            if whole.any():
+                yield PictureBlock(pixels[whole], rows["time"][whole], rows["duration"][whole])
+
+    def _rows(self, start: int, end: int | None) -> Iterator[np.ndarray]:
+        """The timed rows of a range, then Damaged for the first fault, which the caller may have added."""
+        blocks = read_rows(self._path, self._layout)
+        count, damage = 0, None
+        try:
+            for block in self._timing.timed(blocks) if self._timing else blocks:
+                if not self._timing:
+                    block["time"], block["duration"] = (count + np.arange(len(block))) / self.fps, 1 / self.fps
+                rows = block[max(0, start - count) : None if end is None else end + 1 - count]
+                if len(rows):
+                    yield rows
+                if not damage and len(faults := np.flatnonzero(rows["fault"] != "")):
+                    damage = fault_message(self._path, rows[faults[0]]), max(start, count) + faults[0]
+                count += len(block)
+                if end is not None and count > end:
+                    break
+        except Damaged as error:
+            damage = damage or (str(error), count)
+        else:
+            check_range(self._path, start, end, count)
+        if damage:
+            raise Damaged(f"{damage[0]}; the damage starts at frame {damage[1]}")

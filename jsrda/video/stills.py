@@ -11,7 +11,16 @@ import numpy as np
 from jsrda.errors import InputError
 from jsrda.filenames import TIFF_SUFFIXES, TiffPage, frame_files, tiff_pages
 from jsrda.video.decoding import DECODER_OPTIONS, Converter
-from jsrda.video.source import Damaged, TimedFrame, check_file, check_range, check_size, naming_errors
+from jsrda.video.source import (
+    BLOCK_BYTES,
+    Damaged,
+    PictureBlock,
+    TimedFrame,
+    check_file,
+    check_range,
+    check_size,
+    naming_errors,
+)
 
 _DECODERS = {b"\xff\xd8": "mjpeg", b"\x89P": "png", b"BM": "bmp", b"P2": "pgm", b"P5": "pgm", b"P6": "ppm"}
 
@@ -87,6 +96,15 @@ class ArrayStack(_Stills):
             raise InputError(f"{path}: expected an array of shape (frames, height, width), not {array.shape}")
         check_size(path, array.shape[2], array.shape[1])
         super().__init__(path, fps, len(array), truncation)
+        self._block_length = max(1, BLOCK_BYTES // max(1, array[:1].nbytes))
+
+    def blocks(self, start: int, end: int | None) -> Iterator[PictureBlock]:
+        positions = self._positions(start, end)
+        for first in positions[:: self._block_length]:
+            stop = min(first + self._block_length, positions.stop)
+            pixels = _as_pictures(self._path, map_array(self._path)[0][first:stop])
+            yield PictureBlock(pixels, np.arange(first, stop) / self.fps, np.full(len(pixels), 1 / self.fps))
+        self._check_end(end)
 
     def _read(self, position: int, stop: int) -> np.ndarray:
         # Mapping the file anew for each frame lets go of the pages already read.
@@ -212,9 +230,14 @@ def map_array(path: Path) -> tuple[np.ndarray, str | None]:
 
 def _from_array(path: Path, array: np.ndarray) -> np.ndarray:
     """A grey, RGB or RGBA array as a picture."""
-    if array.size == 0 or not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (1, 3, 4))):
-        raise InputError(f"{path}: a frame is (height, width) or (height, width, 3), not {array.shape}")
-    check_size(path, array.shape[1], array.shape[0])
-    if array.ndim == 3:
-        array = array[..., 0] if array.shape[2] == 1 else array[..., 2::-1]
-    return np.array(array, order="C")
+    return _as_pictures(path, array[None])[0]
+
+
+def _as_pictures(path: Path, arrays: np.ndarray) -> np.ndarray:
+    shape = arrays.shape[1:]
+    if arrays.size == 0 or not (len(shape) == 2 or (len(shape) == 3 and shape[2] in (1, 3, 4))):
+        raise InputError(f"{path}: a frame is (height, width) or (height, width, 3), not {shape}")
+    check_size(path, shape[1], shape[0])
+    if len(shape) == 3:
+        arrays = arrays[..., 0] if shape[2] == 1 else arrays[..., 2::-1]
+    return np.array(arrays, order="C")
