@@ -15,6 +15,7 @@ from jsrda.protocols.unseen_action import unseen_action
 from jsrda.records import Clip, Overlap, Task
 
 MIN_CLASSES, MIN_TAKES = 2, 3
+MEAN_CLASS_ACCURACY = "mean_class_accuracy"  # scored beside `accuracy`, wherever that is
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Protocol:
     hides_takes: bool = True  # a copy of any view of a tested take counts as a copy, and costs its own take
     by_class: bool = False  # average over the classes, rather than pool
     by_repeat: bool = False  # score each repeat, then average
+    named_splits: bool = False  # the folds' names mean something to the reader, so the report gives them
     unseen: bool = False  # score the held-out class and the others apart
 
     @property
@@ -62,6 +64,7 @@ PROTOCOLS = {
         single_view=True,
         paired=False,
         by_repeat=True,
+        named_splits=True,
     ),
     "unpaired": Protocol(
         unpaired,

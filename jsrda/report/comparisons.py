@@ -4,9 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from jsrda.protocols import PROTOCOLS, Protocol
+from jsrda.protocols import MEAN_CLASS_ACCURACY, PROTOCOLS, Protocol
 from jsrda.records import Outcome, Study, Sweep, Task
-from jsrda.report.scores import Score, Tally, score_tallies
+from jsrda.report.differences import Difference, difference
+from jsrda.report.scores import Score, score_tallies
+from jsrda.report.tallies import Tally
+from jsrda.report.units import units_of
+
+BALANCED = 0.95  # the classes' harmonic mean size over their mean size; two classes at 3:2 give 0.96
 
 Setting = tuple[str, ...]  # a value for each swept key
 
@@ -31,16 +36,41 @@ class Series:
         return self.method + " on noise" * self.noise + " (q)" * queries
 
     @cached_property
-    def _tallies(self) -> dict[Task, Tally]:
+    def tallies(self) -> dict[Task, Tally]:
         return {task: Tally(outcome) for task, outcome in self.outcomes.items()}
 
     @cached_property
     def scores(self) -> dict[Task, dict[str, Score]]:
-        return {task: {s.metric: s for s in score_tallies([tally])} for task, tally in self._tallies.items()}
+        return {task: {s.metric: s for s in score_tallies([tally])} for task, tally in self.tallies.items()}
 
     @cached_property
     def mean(self) -> dict[str, Score]:
-        return {score.metric: score for score in score_tallies(list(self._tallies.values()))}
+        if len(self.outcomes) == 1:
+            return next(iter(self.scores.values()))
+        return {score.metric: score for score in score_tallies(list(self.tallies.values()))}
+
+
+@dataclass
+class Contrast:
+    """One method against the baseline, on the tasks that both ran."""
+
+    series: Series
+    baseline: Series
+    _found: dict[tuple[str, Task | None], Difference | None] = field(default_factory=dict)
+
+    @property
+    def tasks(self) -> list[Task]:
+        return [task for task in self.series.outcomes if task in self.baseline.outcomes]
+
+    def difference(self, metric: str, task: Task | None = None) -> Difference | None:
+        """On one task, or the mean over all. None if the two were never scored by that metric."""
+        tasks = [task] if task else self.tasks
+        key = metric, tasks[0] if len(tasks) == 1 else None
+        if key not in self._found:
+            pairs = [(self.series.tallies[each], self.baseline.tallies[each]) for each in tasks]
+            pairs = [pair for pair in pairs if all(metric in tally.metrics for tally in pair)]
+            self._found[key] = difference(pairs, metric) if pairs else None
+        return self._found[key]
 
 
 @dataclass
@@ -54,6 +84,11 @@ class Comparison:
     @property
     def rules(self) -> Protocol:
         return PROTOCOLS[self.protocol]
+
+    @property
+    def name(self) -> str:
+        """How the names of its files start."""
+        return f"{self.protocol}_{self.kind.removesuffix(' domain')}"
 
     @cached_property
     def tasks(self) -> list[Task]:
@@ -69,6 +104,29 @@ class Comparison:
             if outcome.predictions:
                 found[outcome.method, outcome.input == "noise"].outcomes[outcome.task] = outcome
         return [series for series in found.values() if series.outcomes]
+
+    @property
+    def real_series(self) -> list[Series]:
+        return [series for series in self.series if not series.noise]
+
+    @cached_property
+    def contrasts(self) -> list[Contrast]:
+        """Each method against the first that ran. A protocol that leaks ranks nothing."""
+        real = [] if self.rules.leaks else self.real_series
+        return [contrast for series in real[1:] if (contrast := Contrast(series, real[0])).tasks]
+
+    @cached_property
+    def units(self) -> dict[str, int]:
+        """How many actors, groups and clips the intervals resample."""
+        return units_of([tally for series in self.series for tally in series.tallies.values()]).kinds
+
+    @cached_property
+    def shown_metrics(self) -> tuple[str, ...]:
+        """The protocol's metrics, and the mean class accuracy if the classes are too unequal to go without it."""
+        rates = (t.rates.get(MEAN_CLASS_ACCURACY) for series in self.series for t in series.tallies.values())
+        efficiencies = [rate.efficiency for rate in rates if rate]
+        unbalanced = bool(efficiencies) and sum(efficiencies) / len(efficiencies) < BALANCED
+        return (*self.rules.metrics, *[MEAN_CLASS_ACCURACY] * unbalanced)
 
 
 def compare(outcomes: Iterable[Outcome]) -> list[Comparison]:
@@ -104,19 +162,24 @@ class Curve:
 class SweepPanel:
     """A sweep's results for one protocol and kind of task."""
 
+    number: int  # of the sweep, from 1
     keys: tuple[str, ...]
     settings: list[Setting]
     whole: Comparison  # the outcomes of all settings together, for their circumstances only
     curves: dict[tuple[str, bool], Curve] = field(default_factory=dict)
 
+    @property
+    def name(self) -> str:
+        return f"sweep-{self.number}_{self.whole.name}"
+
     def describe(self, setting: Setting) -> str:
         return ", ".join(f"{key}={value}" for key, value in zip(self.keys, setting, strict=False))
 
 
-def sweep_panels(sweep: Sweep) -> list[SweepPanel]:
+def sweep_panels(number: int, sweep: Sweep) -> list[SweepPanel]:
     settings = [setting for setting, _ in sweep.points]
     wholes = compare(outcome for _, outcomes in sweep.points for outcome in outcomes)
-    panels = {(whole.protocol, whole.kind): SweepPanel(sweep.keys, settings, whole) for whole in wholes}
+    panels = {(whole.protocol, whole.kind): SweepPanel(number, sweep.keys, settings, whole) for whole in wholes}
     for setting, outcomes in sweep.points:
         for comparison in compare(outcomes):
             curves, metric = panels[comparison.protocol, comparison.kind].curves, comparison.rules.metrics[0]
@@ -133,4 +196,4 @@ class Analysis:
         self.study = study
         self.title = study.title or f"Results on {study.dataset}"
         self.comparisons = compare(study.outcomes)
-        self.sweeps = [sweep_panels(sweep) for sweep in study.sweeps]
+        self.sweeps = [sweep_panels(number, sweep) for number, sweep in enumerate(study.sweeps, 1)]

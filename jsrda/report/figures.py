@@ -1,4 +1,4 @@
-"""The numbers behind the page's heat maps and confusion matrices."""
+"""The numbers behind the heat maps and confusion matrices."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from jsrda.report.scores import Score
 
 MOST_CLASSES = 40  # a larger matrix is illegible and grows with the square; its commonest errors are listed instead
 LISTED_ERRORS = 30
+MOST_NAMED_CLASSES = 120  # in a PDF, which can be enlarged
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Confusion:
     """A method's predictions, pooled over tasks and folds. Under `unseen-action`, only the unseen action's."""
 
     def __init__(self, series: Series, unseen_only: bool) -> None:
-        self.series = series
+        self.series, self.unseen_only = series, unseen_only
         self.counts: Counter[tuple[str, str]] = Counter()
         for outcome in series.outcomes.values():
             chosen = [p for p in outcome.predictions if p.label == p.held_out] if unseen_only else outcome.predictions

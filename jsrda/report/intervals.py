@@ -1,4 +1,4 @@
-"""The pieces of a 95% interval: seeded resampling, its percentiles, and Wilson's bounds."""
+"""The pieces of a 95% interval: seeded resampling, its percentiles, and the bounds for independent clips."""
 
 import math
 from functools import lru_cache
@@ -26,8 +26,12 @@ def resampled_sums(counts: np.ndarray, members: np.ndarray, units: int) -> np.nd
     Row i belongs to unit members[i]. Calls with the same `units` see the same draws.
     """
     drawn = _multiplicities(units)
-    step = len(drawn) if len(members) < _BLOCK else _BLOCK
-    return np.concatenate([drawn[start : start + step, members] @ counts for start in range(0, len(drawn), step)])
+    if len(members) < _BLOCK:
+        return drawn[:, members] @ counts
+    from scipy.sparse import csr_array
+
+    sparse = csr_array(counts)  # a clip or a group shows few of the classes
+    return np.concatenate([drawn[start : start + _BLOCK, members] @ sparse for start in range(0, len(drawn), _BLOCK)])
 
 
 def percentile_bounds(resampled: np.ndarray, units: int) -> tuple[float, float]:
@@ -43,9 +47,26 @@ def percentile_bounds(resampled: np.ndarray, units: int) -> tuple[float, float]:
     return float(ordered[outside]), float(ordered[-1 - outside])
 
 
-def wilson_bounds(share: float, trials: int) -> tuple[float, float]:
+def wilson_bounds(share: float, trials: float) -> tuple[float, float]:
     """The two p with (share - p)² = z² p (1 - p) / trials."""
     pull = NORMAL_QUANTILE**2 / trials
     centre = share + pull / 2
     radius = math.sqrt(max(pull * share * (1 - share), 0.0) + pull**2 / 4)
     return (centre - radius) / (1 + pull), (centre + radius) / (1 + pull)
+
+
+def paired_bounds(parts: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+    """Bonett and Price's interval for paired proportions: Wald's, with one more clip won and one more lost.
+
+    Each clip has its part of the difference, and a weight. Unequal weights count as fewer clips.
+    """
+    clips = 1 / np.square(weights).sum()
+    centre = clips * parts.sum() / (clips + 2)
+    mean_square = (clips**2 * np.square(parts).sum() + 2) / (clips + 2)
+    radius = NORMAL_QUANTILE * math.sqrt(max(mean_square - centre**2, 0.0) / (clips + 2))
+    return float(centre - radius), float(centre + radius)
+
+
+def percentage(share: float) -> float:
+    """Within ±100, and free of rounding noise and of -0."""
+    return round(100 * min(max(float(share), -1.0), 1.0), 10) + 0.0

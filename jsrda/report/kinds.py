@@ -4,6 +4,7 @@ The patterns are spelled out, and not built from the writers' constants, because
 releases wrote. If a file's form changes, add the new form beside the old.
 """
 
+import re
 import struct
 from pathlib import Path
 
@@ -14,6 +15,9 @@ SWEEP_MARK = "sweep"
 
 _TASK = "dataset,method,protocol,source,target,input"
 _RESULT = f"{_TASK},metric,value,low,high,n"
+_DIFFERENCE = (
+    "dataset,method,baseline,protocol,source,target,scope,metric,value,low,high,p,test,unit,units,better,worse,tasks"
+)
 _LEGEND = r"Figures are percentages, with 95\\?% intervals in parentheses\."
 _PAGE_START = (
     r'<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n<meta name="viewport".*\n'
@@ -22,10 +26,10 @@ _PAGE_START = (
 _PAGE_END = r'</pre>\n<p class="soft">.*</p>\n</section>\n</main>\n</body>\n</html>\n?'
 _LATEX_START = rf"\\documentclass\[a4paper\]\{{article\}}\n(.*\n){{0,20}}\\section\*\{{.*\}}\n{_LEGEND}\\par\n"
 # Whoever writes a config by hand leaves out what they don't need, or explains it in comments.
+# No source's section is among these: a resolved config has only those of the sources that it used.
 _CONFIG_KEYS = (
     "title",
     "dataset",
-    "trajectories",
     "protocols",
     "tasks",
     "noise_control",
@@ -49,9 +53,24 @@ def _is_sweep_plot(path: Path) -> bool:
 
 SWEEP_PLOT = OutputKind("a plot", _is_sweep_plot)
 SWEEP_TABLE = text_kind("a table of sweeps", rf"sweep,(.*,)?{_RESULT},best\n")
+PAPER_FIGURE = text_kind(  # an editor or a viewer that saves it again changes the first lines, or appends more
+    "a figure",
+    r"%PDF-1\.\d\n%\xac\xdc \xab\xba\n",
+    r"/Creator \(jsrda figure\)(?s:(?!\nstartxref\n).)*\nstartxref\n\d+\n%%EOF\n",
+)
+PAPER_TABLE = text_kind("a table", r"% A table by jsrda\. ", r"\\end\{tabular\}\}%\n")
+_COMPARISON = r"(sweep-\d+_)?[a-z-]+_(single|cross-view|multi-view)"
+_CHART = r"means|differences|recall|([a-z0-9-]+_)?(confusion|views|curves)"
+_TABLE = "differences|accuracy|harmonic-mean|unseen-recall|seen-accuracy"
+# Every name ends in a word of ours, so a user's `NAME-crop.pdf` or `NAME_v2.tex` is neither in the way nor removed.
+PAPER_FOLDERS = {
+    "figures": (PAPER_FIGURE, re.compile(rf"({_COMPARISON}_({_CHART})|picture-\d+_frame)\.pdf")),
+    "tables": (PAPER_TABLE, re.compile(rf"({_COMPARISON}_({_TABLE})|quoted_figures)\.tex")),
+}
 ALWAYS_WRITTEN = {
     "report.html": text_kind("a report", _PAGE_START, _PAGE_END),
     "results.csv": text_kind("a table of results", rf"{_RESULT}\n"),
+    "differences.csv": text_kind("a table of differences", rf"{_DIFFERENCE}\n"),
     "results.md": text_kind("a page of tables", rf"# .*\n\n{_LEGEND}\n"),
     "tables.tex": text_kind("a page of tables", _LATEX_START, r"\\end\{document\}\n"),
     "predictions.csv": text_kind("a table of predictions", rf"{_TASK},fold,clip,actor,label,predicted(,score)?\n"),

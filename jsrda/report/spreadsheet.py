@@ -5,11 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from jsrda.records import Outcome, Study
-from jsrda.report.comparisons import Analysis, Series
+from jsrda.report.comparisons import Analysis, Comparison, Series
 
 TASK_COLUMNS = ("dataset", "method", "protocol", "source", "target", "input")
 RESULT_COLUMNS = (*TASK_COLUMNS, "metric", "value", "low", "high", "n")
 PREDICTION_COLUMNS = (*TASK_COLUMNS, "fold", "clip", "actor", "label", "predicted", "score")
+DIFFERENCE_COLUMNS = (
+    *("dataset", "method", "baseline", "protocol", "source", "target", "scope", "metric"),
+    *("value", "low", "high", "p", "test", "unit", "units", "better", "worse", "tasks"),
+)
 
 _NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 
@@ -51,11 +55,12 @@ def prediction_chunks(study: Study) -> Iterator[str]:
         )
 
 
-def _result_rows(study: Study, series: Series) -> Iterator[tuple[object, ...]]:
+def _result_rows(study: Study, series: Series, only: Sequence[str] = ()) -> Iterator[tuple[object, ...]]:
     for task, outcome in series.outcomes.items():
         for score in series.scores[task].values():
-            figures = (f"{figure:.4f}" for figure in (score.value, score.low, score.high))
-            yield *_task_cells(study, outcome), score.metric, *figures, score.n
+            if score.metric in only or not only:
+                figures = (f"{figure:.4f}" for figure in (score.value, score.low, score.high))
+                yield *_task_cells(study, outcome), score.metric, *figures, score.n
 
 
 def results_csv(analysis: Analysis) -> str:
@@ -63,8 +68,26 @@ def results_csv(analysis: Analysis) -> str:
     return csv_text(RESULT_COLUMNS, (row for series in every_series for row in _result_rows(analysis.study, series)))
 
 
+def _difference_rows(study: Study, comparison: Comparison) -> Iterator[tuple[object, ...]]:
+    for contrast in comparison.contrasts:
+        names = study.dataset, contrast.series.method, contrast.baseline.method, comparison.protocol
+        for task in (*contrast.tasks, *[None] * (len(comparison.tasks) > 1)):
+            where = ("+".join(task.sources), task.target, "task") if task else ("", "", f"{comparison.kind} mean")
+            for metric in contrast.series.mean:
+                if found := contrast.difference(metric, task):
+                    figures = (f"{figure:.4f}" for figure in (found.value, found.low, found.high))
+                    test = f"{found.p:.6f}", "exact" if found.exact else "random"
+                    units = "+".join(found.units), sum(found.units.values()), found.better, found.worse
+                    yield *names, *where, metric, *figures, *test, *units, found.tasks
+
+
+def differences_csv(analysis: Analysis) -> str:
+    rows = (row for comparison in analysis.comparisons for row in _difference_rows(analysis.study, comparison))
+    return csv_text(DIFFERENCE_COLUMNS, rows)
+
+
 def sweeps_csv(analysis: Analysis) -> str:
-    """The rows of results.csv for every setting, with a column for each swept key."""
+    """The rows of results.csv for every setting, with a column for each swept key. Only the protocol's own metrics."""
     keys = list(dict.fromkeys(key for sweep in analysis.study.sweeps for key in sweep.keys))
     rows: list[tuple[object, ...]] = []
     for number, panels in enumerate(analysis.sweeps, 1):
@@ -74,5 +97,6 @@ def sweeps_csv(analysis: Analysis) -> str:
                     values = list(map(dict(zip(panel.keys, setting, strict=True)).get, keys))
                     mark = "oracle (leaky protocol)" if panel.whole.rules.leaks else "oracle"
                     best = mark if setting == curve.oracle else ""
-                    rows += [(number, *values, *row, best) for row in _result_rows(analysis.study, series)]
+                    results = _result_rows(analysis.study, series, panel.whole.rules.metrics)
+                    rows += [(number, *values, *row, best) for row in results]
     return csv_text(("sweep", *keys, *RESULT_COLUMNS, "best"), rows)

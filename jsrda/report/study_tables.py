@@ -1,12 +1,18 @@
-"""The tables of a study: methods by task, sweeps, and quoted figures."""
+"""The tables of a study: methods by task, differences, sweeps, and quoted figures."""
 
 from dataclasses import replace
 
+from jsrda.protocols import MEAN_CLASS_ACCURACY
 from jsrda.records import Study
 from jsrda.report.comparisons import Analysis, Comparison, Series, SweepPanel
-from jsrda.report.notes import circumstances, counted, provenance
+from jsrda.report.differences import Difference
+from jsrda.report.names import slug
+from jsrda.report.notes import caveat, circumstances, counted, paired_notes, provenance
 from jsrda.report.scores import Score, metric_name
 from jsrda.report.table_layout import Cell, Row, Table
+
+# Beside the tasks' columns, the further metrics have only a short head, which a note explains.
+_SHORT_HEADS = {"unseen_recall": "unseen", "seen_accuracy": "seen", MEAN_CLASS_ACCURACY: "by class"}
 
 
 def with_interval(score: Score) -> str:
@@ -39,7 +45,7 @@ def _comparison_table(study: Study, comparison: Comparison, metrics: tuple[str, 
     partial = any(len(each.outcomes) < len(tasks) for each in series)
     for metric in metrics:
         name = metric_name(metric)
-        heads.append((("", "mean") if metric == metrics[0] else ("", name.split()[0])) if several else (name,))
+        heads.append((("", "mean") if metric == metrics[0] else ("", _SHORT_HEADS[metric])) if several else (name,))
         means = [each.mean.get(metric) for each in series]
         columns.append(_column(comparison, means, metric == metrics[0] or not several, ranked=not partial))
     if partial:
@@ -54,20 +60,65 @@ def _comparison_table(study: Study, comparison: Comparison, metrics: tuple[str, 
             columns.append(_column(comparison, scores, interval=False, ranked=True))
         if any(head[0] == "rest" for head in heads) and "rest" not in views:
             notes.insert(0, f"rest: all of {', '.join(sorted(views))} but the target.")
-        if len(metrics) > 1:
+        if MEAN_CLASS_ACCURACY in metrics:
+            notes.insert(0, "by class: mean class accuracy, in which a rare class counts as much as a common one.")
+        elif len(metrics) > 1:
             notes.insert(0, "unseen, seen: mean recall of the unseen action, and mean accuracy on the others.")
     rows = [Row(list(cells), each.noise) for each, *cells in zip(series, *columns, strict=True)]
-    scope = str(tasks[0]) if len(tasks) == 1 else comparison.kind
+    title = f"{_scope(comparison)}: {metric_name(metrics[0])} (%)"
+    name = f"{comparison.name}_{slug(metrics[0])}"
+    return Table(title, provenance(study), heads, rows, notes, name=name, caveat=caveat(study, comparison))
+
+
+def _scope(comparison: Comparison) -> str:
+    return f"{comparison.protocol}, {comparison.tasks[0] if len(comparison.tasks) == 1 else comparison.kind}"
+
+
+def p_text(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def _difference_cells(found: Difference | None) -> list[Cell]:
+    if found is None:
+        return [_cell(None)] * 3
+    interval = f" ({found.low:+.1f} to {found.high:+.1f})" * found.bounded
+    return [Cell(f"{found.value:+.1f}{interval}"), Cell(p_text(found.p)), Cell(f"{found.better:,}/{found.worse:,}")]
+
+
+def _differences_table(study: Study, comparison: Comparison) -> Table:
+    """For the headline metric, and the mean class accuracy where that is shown. differences.csv has the rest."""
+    contrasts, tasks, shown = comparison.contrasts, len(comparison.tasks), comparison.shown_metrics
+    metrics = [metric for metric in shown if metric in (shown[0], MEAN_CLASS_ACCURACY)]
+    heads: list[tuple[str, ...]] = [(f"against {contrasts[0].baseline.name}",)]
+    heads += [(text,) for metric in metrics for text in (metric_name(metric), "p", "better/worse")]
+    partial = any(len(contrast.tasks) < tasks for contrast in contrasts)
+    rows = []
+    tested: list[Difference] = []
+    for contrast in contrasts:
+        found = [contrast.difference(metric) for metric in metrics]
+        cells = [cell for each in found for cell in _difference_cells(each)]
+        rows.append(Row([Cell(contrast.series.name), *cells, *[Cell(f"{len(contrast.tasks)}/{tasks}")] * partial]))
+        tested += filter(None, found)
+    mean = "mean " * (tasks > 1)
     return Table(
-        f"{comparison.protocol}, {scope}: {metric_name(metrics[0])} (%)", provenance(study), heads, rows, notes
+        f"{_scope(comparison)}: {mean}difference from {contrasts[0].baseline.name} (points)",
+        provenance(study),
+        heads + [("tasks",)] * partial,
+        rows,
+        paired_notes(tested) if tested else [],
+        name=f"{comparison.name}_differences",
+        caveat=caveat(study, comparison),
     )
 
 
 def comparison_tables(study: Study, comparison: Comparison, brief: bool = False) -> list[Table]:
-    """The headline table and, unless `brief`, one for each further metric."""
-    metrics = comparison.rules.metrics
-    further = () if brief or len(comparison.tasks) < 2 else metrics[1:]
-    return [_comparison_table(study, comparison, shown) for shown in (metrics, *((metric,) for metric in further))]
+    """The headline table, the differences and, unless `brief`, a table for each further metric."""
+    further = () if brief or len(comparison.tasks) < 2 else comparison.rules.metrics[1:]
+    return [
+        _comparison_table(study, comparison, comparison.shown_metrics),
+        *([_differences_table(study, comparison)] if comparison.contrasts else []),
+        *(_comparison_table(study, comparison, (metric,)) for metric in further),
+    ]
 
 
 def sweep_table(study: Study, panel: SweepPanel) -> Table:
@@ -102,15 +153,16 @@ def sweep_table(study: Study, panel: SweepPanel) -> Table:
     scope = str(tasks[0]) if len(tasks) == 1 else f"mean of {counted(len(tasks), whole.kind + ' task')}"
     title = f"Sweep of {' and '.join(panel.keys)}, {whole.protocol}, {scope}: {metric_name(metric)} (%)"
     heads: list[tuple[str, ...]] = [(panel.keys[-1],), *((value,) for value in values)]
-    return Table(title, provenance(study), heads, rows, notes + circumstances(whole))
+    notes += circumstances(whole)
+    name = f"{panel.name}_{slug(metric)}"
+    return Table(title, provenance(study), heads, rows, notes, name=name, caveat=caveat(study, whole))
 
 
 def quoted_table(study: Study) -> Table:
     rows = [Row([Cell(text) for text in (q.method, q.setting, q.value, q.source)]) for q in study.quoted]
     heads: list[tuple[str, ...]] = [("method",), ("setting",), ("quoted value",), ("source",)]
-    return Table(
-        "Quoted figures", "Quoted from the papers, on their data; not measured here", heads, rows, numeric=False
-    )
+    origin = "Quoted from the papers, on their data; not measured here"
+    return Table("Quoted figures", origin, heads, rows, numeric=False, name="quoted_figures")
 
 
 def study_tables(analysis: Analysis, brief: bool = False) -> list[Table]:

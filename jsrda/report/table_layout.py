@@ -27,6 +27,8 @@ class Table:
     rows: list[Row]
     notes: list[str] = field(default_factory=list)
     numeric: bool = True
+    name: str = ""  # of its own file
+    caveat: str = ""  # must stay with the table where its title and notes do not
 
     def widths(self) -> list[int]:
         return [
@@ -60,6 +62,11 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else " " if char.isspace() else ascii(char)[1:-1] for char in text)
+
+
+def character_code(char: str) -> str:
+    """For a character that a font lacks. Unlike an empty box, it keeps names apart."""
+    return f"[U+{ord(char):04X}]"
 
 
 def display_width(text: str) -> int:

@@ -118,9 +118,9 @@ def test_a_full_disk_is_named_and_the_run_resumes(expected, size, jobs):
 @on_linux
 def test_a_full_disk_leaves_the_earlier_report_whole(cached):
     jsrda("run")
-    before = {path: path.read_bytes() for path in Path("runs/jsrda").iterdir()}
+    before = {path: path.read_bytes() for path in Path("runs/jsrda").rglob("*.*")}
     assert "make room" in ended(start("run", "--set", "methods=jsrda", "--jobs", 1, prelude=room_for(3000)), 1)[1]
-    assert {path: path.read_bytes() for path in Path("runs/jsrda").iterdir()} == before
+    assert {path: path.read_bytes() for path in Path("runs/jsrda").rglob("*.*")} == before
 
 
 @on_linux

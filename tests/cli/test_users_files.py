@@ -155,7 +155,7 @@ def test_runs_replace_the_released_report_and_their_own(released, sweeps):
     for _ in range(2):
         save(feature_config(**sweeps, title="# Zwölf\n#2"))
         jsrda("run", "--out", out)
-        assert {path.name for path in out.iterdir()} == names
+        assert {path.name for path in out.iterdir()} == names | {"differences.csv", "figures", "tables"}
         assert "source-only" in (out / "results.csv").read_text()
 
 

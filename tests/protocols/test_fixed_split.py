@@ -78,9 +78,10 @@ def test_the_report_says_what_is_on_both_sides():
     assert overlaps[-1] == Overlap("subject", "group", 1, 3)
     predictions = (Prediction("camera", "clip", None, "x", "x"),)
     outcome = Outcome("svm", "fixed-split", ("all",), "all", "real", predictions, overlaps=overlaps)
-    lines = format_text(Study("d", "real", 1, (outcome,))).splitlines()
+    lines = format_text(Study("d", "real", 1, (outcome,))).replace("\n  ", " ").splitlines()
+    assert "On the split 'camera'." in lines
     assert [line.partition(" has on its training side too: ")[::2] for line in lines if line.startswith("Split")] == [
-        ("Split 'camera'", "4 of 4 tested actors, 9 of 9 tested groups, 12 of 12 tested takes."),
-        ("Split 'subject'", "1 of 3 tested groups."),
+        ("Split 'camera'", "4 of 4 tested actors, 9 of 9 tested source videos, 12 of 12 tested takes."),
+        ("Split 'subject'", "1 of 3 tested source videos."),
     ]
     assert run(BOTH, only="subject").overlaps == ()

@@ -8,11 +8,23 @@ from dataclasses import replace
 from html.parser import HTMLParser
 
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
 from jsrda.atomic import replacing
-from jsrda.report import NO_MOTION, Study, Sweep, csv_text, format_text, score, write_predictions, write_report
+from jsrda.errors import InputError
+from jsrda.report import (
+    NO_MOTION,
+    Study,
+    Sweep,
+    check_report,
+    csv_text,
+    format_text,
+    score,
+    write_predictions,
+    write_report,
+)
 from jsrda.report.comparisons import Analysis
 from jsrda.report.figures import Confusion, heat_maps
 from jsrda.report.latex import escape, format_latex
@@ -37,7 +49,7 @@ def rows(path):
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 class Page(HTMLParser):
@@ -63,8 +75,27 @@ def test_results_have_a_row_per_task_and_metric(small):
             [s.value, s.low, s.high, s.n], abs=1e-4
         )
         for o in SMALL.outcomes
-        for s in score(o)
+        for s in score(o, all_metrics=True)
     }
+
+
+def test_differences_have_a_row_per_task_and_mean_but_none_for_leaks_or_noise(small):
+    results = {tuple(row.values())[1:7]: float(row["value"]) for row in rows(small / "results.csv")}
+    written = rows(small / "differences.csv")
+    assert Counter((row["protocol"], row["scope"]) for row in written) == {
+        ("leave-one-actor-out", "task"): 2 * 2 * 2,  # methods, tasks, metrics
+        ("leave-one-actor-out", "cross-view mean"): 2 * 2,
+        ("unseen-action", "task"): 2 * 2 * 3,
+        ("unseen-action", "cross-view mean"): 2 * 3,
+    }
+    for row in written:
+        where = [(row["source"], row["target"])] if row["scope"] == "task" else [("cam0", "cam1"), ("cam1", "cam0")]
+        own, first = (
+            sum(results[method, row["protocol"], *task, "real", row["metric"]] for task in where) / len(where)
+            for method in (row["method"], "bridge")
+        )
+        assert float(row["value"]) == pytest.approx(own - first, abs=2e-4)
+        assert (row["baseline"], row["test"], row["unit"], row["units"]) == ("bridge", "exact", "actor", "3")
 
 
 def test_predictions_have_a_row_per_clip_and_fold(tmp_path):
@@ -88,15 +119,27 @@ def test_every_format_carries_the_caveats(small, name):
     text = format_text(SMALL) if name == "text" else (small / name).read_text("utf-8")
     for phrase in (LEAK, "jsrda on noise", "rews (q)", "oracle for jsrda", "not measured here", "1 stretched"):
         assert phrase in text
+    assert text.count("mean difference from bridge") == text.count("sign-flip test over 3 actors") == 2
     assert text.count("540 clips of synthetic footage, 1 missing") >= text.count(": accuracy (") + 1 >= 4
 
 
 def test_reports_are_reproducible_and_leave_no_stale_file(small, tmp_path):
-    assert {path.name for path in write_report(SMALL, tmp_path)} == contents(small).keys()
+    assert {path.relative_to(tmp_path).as_posix() for path in write_report(SMALL, tmp_path)} == contents(small).keys()
     assert contents(tmp_path) == contents(small)
     (tmp_path / "sweep-mine.png").write_text("kept")
     write_report(replace(SMALL, sweeps=()), tmp_path)
-    assert contents(tmp_path).keys() == contents(small).keys() - {"sweeps.csv", "sweep-1.png"} | {"sweep-mine.png"}
+    assert contents(tmp_path).keys() == {name for name in contents(small) if "sweep" not in name} | {"sweep-mine.png"}
+
+
+def test_a_resolved_config_without_trajectories_is_known_as_our_own(tmp_path):
+    config = yaml.safe_load(SMALL.config)
+    del config["trajectories"]
+    (tmp_path / "resolved-config.yaml").write_text(yaml.safe_dump(config))
+    check_report(tmp_path, 0)
+    del config["quoted"]
+    (tmp_path / "resolved-config.yaml").write_text(yaml.safe_dump(config))
+    with pytest.raises(InputError, match="resolved-config"):
+        check_report(tmp_path, 0)
 
 
 def test_a_failed_write_leaves_the_earlier_report(small, tmp_path, monkeypatch):
@@ -142,7 +185,7 @@ def test_markdown_keeps_names_as_text(awkward):
 
 
 def test_no_csv_cell_is_a_formula(awkward):
-    for name in ("results.csv", "predictions.csv", "sweeps.csv"):
+    for name in ("results.csv", "predictions.csv", "sweeps.csv", "differences.csv"):
         cells = {cell for row in rows(awkward / name) for cell in row.values()}
         assert "'=1+1" in cells
         assert "=1+1" not in cells

@@ -17,6 +17,7 @@ PROTOCOLS = [
     "leave-one-class-out",
     "leave-one-class-out-without-actor",
     "random-split",
+    "fixed-split",
     "unseen-action",
 ]
 CLASSES = st.sampled_from("abc")
@@ -49,6 +50,8 @@ def test_metrics_match_their_definitions(protocol, rows, actors):
     ]
     scores = score(made(predictions, protocol))
     assert {s.metric: s.value for s in scores} == pytest.approx(reference.metrics(protocol, predictions))
+    scores = score(made(predictions, protocol), all_metrics=True)
+    assert {s.metric: s.value for s in scores} == pytest.approx(reference.all_metrics(protocol, predictions))
     assert all(0 <= s.low <= s.value <= s.high <= 100 and s.low < s.high for s in scores)
     assert scores[-1].n == len(predictions)
 
@@ -61,6 +64,19 @@ def test_the_order_of_predictions_does_not_matter():
 def test_actors_who_differ_widen_the_interval():
     counts = [20, 20, 20, 20, 20, 2, 2, 2, 2, 2]
     assert width(score(by_actor(counts))[0]) > 3 * width(score(by_actor(counts, named=False))[0])
+
+
+def test_without_actors_the_groups_are_resampled():
+    actors = by_actor([20, 20, 20, 2, 2, 2])
+    assert score(made(replace(p, actor=None, group=p.actor) for p in actors.predictions)) == score(actors)
+    assert score(made(replace(p, group=p.clip) for p in actors.predictions)) == score(actors)
+
+
+def test_a_rare_class_widens_the_interval_of_the_class_mean():
+    rows = [Prediction("fold", str(clip), None, label, label) for clip, label in enumerate("a" * 196 + "b" * 4)]
+    pooled, by_class = score(made(rows), all_metrics=True)
+    effective_clips = 2**2 / (1 / 196 + 1 / 4)
+    assert (pooled.low, by_class.low) == pytest.approx([100 * wilson_bounds(1, n)[0] for n in (200, effective_clips)])
 
 
 def test_a_clip_in_several_folds_counts_once():

@@ -21,7 +21,8 @@ def test_a_large_study_fits_the_terminal_and_shows_every_figure():
     shown = only(*(outcome(m, task=task, actors=2, classes="ab") for m in methods for task in tasks(8)))
     lines = format_text(shown).splitlines()
     assert max(map(len, lines)) <= 120
-    printed = [word for line in lines if line.startswith(methods[4]) for word in line.split()[1:] if "(" not in word]
+    own = [line for line in lines if line.startswith(methods[4]) and "/" not in line]  # but not its differences
+    printed = [word for line in own for word in line.split()[1:] if "(" not in word]
     expected = [f"{score(each)[0].value:.1f}" for each in shown.outcomes if each.method == methods[4]]
     assert printed[1:57] + printed[58:] == expected  # the others are the two means
 
@@ -40,7 +41,8 @@ def test_skips_are_grouped_and_partial_means_are_marked():
     outcomes = [outcome(method, task=first, takes_left_out=4) for method in "ab"]
     outcomes += [outcome("a", task=second), skip(outcome("b", task=second), "needs pairs")]
     outcomes += [skip(outcome(method, task=third), "too few takes") for method in "ab"]
-    (table,) = tables_of(only(*outcomes))
+    table, differences = tables_of(only(*outcomes))
+    assert differences.rows[0].cells[-1].text == "1/2"
     assert table.notes == [
         "Takes left out because a view lacks them: 4 in cam0->cam1.",
         "Skipped cam0->cam2 for b: needs pairs",
@@ -48,6 +50,19 @@ def test_skips_are_grouped_and_partial_means_are_marked():
     ]
     assert [cell.text for cell in table.rows[1].cells[2::2]] == ["1/2", "skip"]
     assert not any(row.cells[1].best for row in table.rows)
+
+
+def test_the_class_mean_is_shown_only_where_classes_are_unequal():
+    def heads(*outcomes):
+        return [head[-1] for head in tables_of(only(*outcomes))[0].heads]
+
+    def skewed(**options):
+        whole = outcome(**options)
+        return replace(whole, predictions=tuple(p for p in whole.predictions if p.label != "kick" or p.clip[-1] == "0"))
+
+    assert heads(outcome()) == heads(skewed(protocol="leave-one-class-out")) == ["method", "accuracy"]
+    assert heads(skewed()) == ["method", "accuracy", "mean class accuracy"]
+    assert heads(*(skewed(task=task) for task in tasks(2))) == ["target", "mean", "by class", "cam1", "cam0"]
 
 
 def test_the_oracle_ignores_noise_and_is_disowned_under_a_leaky_protocol():
@@ -74,5 +89,6 @@ def test_wide_characters_stay_aligned_and_control_characters_are_spelled_out():
     base = outcome()
     text = format_text(only(base, replace(base, method="走る"), replace(base, method="a\x1b[2J\nb")))
     assert "\x1b" not in text
+    text = text.split("\n\n\n")[1]
     assert len(text.splitlines()[-1]) == len(text.splitlines()[-3]) == len(text.splitlines()[-2]) + 2
     assert display_width("走e\u0301") == 3
