@@ -51,6 +51,8 @@ def read_fir(root: Path, _: Finder) -> Listing:
 def _actions(path: Path, logs: dict[str, Path]) -> Iterator[tuple[int, str, Clip | None]]:
     """Each row's line and recording, and its clip if the recording is there."""
     for line, row in Spreadsheet(path, COLUMNS, (), first_cell=RECORDING_CELL).rows():
+        if not (RECORDING_CELL.search(row["file"]) or row.get("action") or row.get("person")):
+            continue  # a total or a footnote
         try:
             if empty := [column for column in COLUMNS if not row.get(column)]:
                 raise InputError(f"'{empty[0]}' is empty; a row is {','.join(COLUMNS)}")

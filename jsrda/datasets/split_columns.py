@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from jsrda.datasets.listing import Listing, examples, letters_of
+from jsrda.filenames import natural_key
 from jsrda.records import Side
 
 _COLUMN = re.compile(r"split[ _-]?(\d*)", re.IGNORECASE)
@@ -30,7 +31,7 @@ def assign_splits(listing: Listing, columns: Mapping[str, Sequence[str | None]],
     """
     sides: dict[str, list[Side | None]] = {}
     notes = Listing()
-    for column, cells in columns.items():
+    for column, cells in sorted(columns.items(), key=lambda item: natural_key(split_name(item[0]) or "")):
         roles = {cell: _role(cell) for cell in dict.fromkeys(cells)}
         name = split_name(column) or column
         if name in sides:

@@ -53,7 +53,7 @@ class Spreadsheet:
                 columns = _as_header(cells)
                 if set(required) <= set(columns):
                     return number, delimiter, columns
-                if first_cell and len(cells) >= len(required) and first_cell.search(cells[0]):
+                if first_cell and len(cells) > 1 and first_cell.search(cells[0]):
                     self._text.seek(self._text.tell() - len(line))
                     return number - 1, delimiter, list(required)
                 nearest = max(nearest, [column for column in columns if column], key=len) if number < 3 else nearest

@@ -31,6 +31,7 @@ SAVED = {
     "as published": lambda text: text,
     "header": lambda text: "File,First,Last,Action,Person\n" + text,
     "title, semicolons": lambda text: "\ufeffDay one\n\n" + text.replace(",", ";"),
+    "total": lambda text: text + "Total,450,540\n",
     "spaces, empty cells": lambda text: text.replace(",", " , ").replace("\n", ",,\n"),
 }
 
@@ -68,6 +69,12 @@ def test_oddities_are_noted(tmp_path):
 def test_a_bad_row_is_named(tmp_path, row, cause):
     write(downloads.fir(tmp_path), ANNOTATION, f"{LOG},0,9,walk,human1\n{LOG},{row}\n")
     with pytest.raises(InputError, match=rf"20170203_human\.csv, line 2: {cause}"):
+        load(tmp_path, "fir")
+
+
+def test_a_short_first_row_is_not_taken_for_a_title(tmp_path):
+    write(downloads.fir(tmp_path), ANNOTATION, f"{LOG},0,9,walk\n{LOG},10,19,walk,human1\n")
+    with pytest.raises(InputError, match="line 1: 'person' is empty"):
         load(tmp_path, "fir")
 
 

@@ -32,7 +32,7 @@ def test_a_split_column(tmp_path, cells, expected, note):
 
 
 def test_several_split_columns(tmp_path):
-    dataset = load(manifest(tmp_path, "split1,Split 02", "train,test", "test,"), "manifest")
+    dataset = load(manifest(tmp_path, "Split 02,split1", "test,train", ",test"), "manifest")
     assert [clip.splits for clip in dataset.clips] == [
         (("split1", "train"), ("split2", "test")),
         (("split1", "test"),),
