@@ -1,12 +1,69 @@
 """The source `skeleton`."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
-from jsrda.features.per_frame.source import FrameSource
+import numpy as np
+
+from jsrda.errors import InputError
+from jsrda.features.arrays import ArraySource
+from jsrda.features.columns import Columns
+from jsrda.features.per_frame.measured import Measured, steady_times
+from jsrda.features.skeleton.files import read_joints
+from jsrda.features.skeleton.gaps import completed, in_long_absence
+from jsrda.features.skeleton.rows import COLUMNS, rows_of
+from jsrda.features.skeleton.settings import SkeletonSettings
+from jsrda.features.skeleton.tracks import Track, track_of
+from jsrda.features.skeleton.vertical import Habit, habit_of, leanings_of, up_in, with_y_up
 from jsrda.store.registry import storable
+
+SURVEYED_FILES = 100
+LONGEST_GAP = 0.5  # seconds without anybody that are filled in
 
 
 @storable("skeleton")
 @dataclass
-class Skeleton(FrameSource):
+class Skeleton(ArraySource):
     name = "skeleton"
+    revision = 1
+
+    @property
+    def columns(self) -> Columns:
+        return COLUMNS
+
+    def survey(self, files: Sequence[Path]) -> dict[str, Any]:
+        leanings = []
+        for index in np.linspace(0, len(files) - 1, min(len(files), SURVEYED_FILES), dtype=int):
+            with suppress(InputError):  # it is reported when it is measured
+                if (track := self._track(files[index])).form:
+                    leanings.append(leanings_of(track.poses[track.present]))
+        return habit_of(leanings)._asdict()
+
+    def measure(self, file: Path, fps: float | None) -> Measured:
+        track = self._track(file)
+        times = steady_times(len(track.poses), fps)
+        if not track.form:
+            return Measured(np.full(track.poses.shape, np.nan, np.float32), times)
+        leanings = leanings_of(track.poses[track.present])
+        up = self._settings.up or up_in(leanings, Habit(**self.surveyed) if self.surveyed else habit_of([leanings]))
+        poses = completed(with_y_up(track.poses, up)).astype(np.float32)
+        poses[in_long_absence(track.present, LONGEST_GAP / times[1])] = np.nan
+        return Measured(poses, times, track.form)
+
+    def rows(self, values: np.ndarray, times: np.ndarray) -> np.ndarray:
+        return rows_of(values, times)
+
+    def mismatch(self, file: Path, form: Any) -> InputError | None:
+        """A file that shows nobody has no form."""
+        return None if None in (form, self.form) else super().mismatch(file, form)
+
+    @property
+    def _settings(self) -> SkeletonSettings:
+        return SkeletonSettings(**{key: item for key, item in self.section.items() if key != "surveyed"})
+
+    def _track(self, file: Path) -> Track:
+        settings = self._settings
+        return track_of(file, read_joints(file, reorder=settings.reorder), settings)

@@ -1,0 +1,70 @@
+"""A .npy file, or Northwestern-UCLA's JSON → the numbers of each joint in each frame."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from jsrda.errors import InputError
+from jsrda.features.arrays import whole_array
+from jsrda.features.skeleton.body import lengths
+from jsrda.filenames import NUMA_SKELETON
+from jsrda.video.source import naming_errors
+
+MAX_FRAMES = 500_000  # over five hours; preparing them takes about 2 GB
+MAX_JOINTS = 600  # MediaPipe's holistic model has 543
+MAX_JSON_BYTES = 256 << 20
+SEAM = 3  # usual steps: the jump from an action's end back to its start is longer
+
+
+def read_joints(file: Path, *, reorder: bool) -> np.ndarray:
+    """(frames, joints, 2 to 4) float64."""
+    is_json = file.suffix.lower() == ".json"
+    array = _read_json(file) if is_json else whole_array(file)
+    given = array.shape
+    if not array.size:
+        raise InputError(f"{file}: the file holds no frames")
+    if array.ndim == 4 and 1 in array.shape[:2]:  # an axis for people, before or after the frames
+        array = array.reshape(-1, *array.shape[2:])
+    if array.ndim == 2:
+        array = array[None]
+    if array.ndim != 3 or not 2 <= array.shape[2] <= 4 or array.shape[1] > MAX_JOINTS:
+        raise InputError(f"{file}: a skeleton is (frames, joints, 2 to 4 columns) of one person, not {given}")
+    if len(array) > MAX_FRAMES:
+        raise InputError(f"{file}: it has {len(array):,} frames; the limit is {MAX_FRAMES:,}, so cut it into parts")
+    joints = np.array(array, float)
+    if reorder and is_json and NUMA_SKELETON.fullmatch(file.stem):
+        return in_recorded_order(joints)
+    return joints
+
+
+def in_recorded_order(joints: np.ndarray) -> np.ndarray:
+    """Some of Northwestern-UCLA's files hold an action's end before its start, as if frame 100 were sorted before 99.
+
+    Such a file jumps once in the middle, and its last pose leads smoothly into its first.
+    """
+    tracked = np.flatnonzero(joints.any(axis=2).all(axis=1) & np.isfinite(joints).all(axis=(1, 2)))
+    if len(tracked) < 4:
+        return joints
+    steps = lengths(joints[np.roll(tracked, -1)] - joints[tracked]).mean(axis=1)
+    seam = steps.argmax()
+    if steps[seam] <= SEAM * max(steps[-1], np.median(steps)):
+        return joints
+    return np.roll(joints, -tracked[seam + 1], axis=0)
+
+
+def _read_json(file: Path) -> np.ndarray:
+    with naming_errors(file):
+        if file.stat().st_size > MAX_JSON_BYTES:
+            raise InputError(f"{file}: a JSON file may have {MAX_JSON_BYTES >> 20} MB; save the joints as .npy")
+        text = file.read_bytes()
+    try:
+        document = json.loads(text)  # from bytes, it copes with a byte order mark and UTF-16
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{file}: the file is truncated or not JSON ({error})") from None
+    if not isinstance(document, dict) or "skeletons" not in document:
+        raise InputError(f'{file}: expected a JSON object with the key "skeletons"')
+    try:
+        return np.array(document["skeletons"], float)  # null becomes NaN
+    except (ValueError, TypeError, OverflowError):
+        raise InputError(f'{file}: "skeletons" must hold numbers, for the same joints in every frame') from None
