@@ -2,6 +2,7 @@
 #   make demo | test | lint | bench
 #   make table1 DATA=path      one table of the papers; DATA=synthetic runs it on the studio
 #   make tables DATA=folder    all of them; the folder holds ixmas/, numa/, wvu/, muhavi/ and infar/
+#   make fir DATA=path         a whole public dataset; also fir7, jhmdb and numa-skeletons
 # OUT is the folder for results, and ARGS goes to jsrda: make table1 DATA=path ARGS='--set seed=1 --jobs 4'
 
 PYTHON ?= python3
@@ -17,12 +18,16 @@ muhavi_targets := table6 table7 excerpts
 infar_targets := infar
 DATASETS := ixmas numa wvu muhavi infar
 TABLES := $(foreach dataset,$(DATASETS),$($(dataset)_targets))
+WHOLE := fir fir7 jhmdb numa-skeletons
+fir_targets := fir fir7
+jhmdb_targets := jhmdb
+numa-skeletons_targets := numa-skeletons
 
 # The shell reads these from the environment, so that a path may hold any character.
 export DATA OUT
-dataset_of = $(strip $(foreach dataset,$(DATASETS),$(if $(filter $1,$($(dataset)_targets)),$(dataset))))
+dataset_of = $(strip $(foreach dataset,$(DATASETS) $(WHOLE),$(if $(filter $1,$($(dataset)_targets)),$(dataset))))
 
-.PHONY: demo install test lint bench tables $(TABLES)
+.PHONY: demo install test lint bench tables $(TABLES) $(WHOLE)
 
 demo: install
 	$(BIN)/jsrda demo --out "$$OUT/demo" $(ARGS)
@@ -51,7 +56,9 @@ lint: $(VENV)/.installed-dev
 bench: $(VENV)/.installed-bench
 	$(BIN)/python -m scripts.bench $(ARGS)
 
-$(TABLES): install
+jhmdb: $(VENV)/.installed-network
+
+$(TABLES) $(WHOLE): install
 	@data="$${DATA:-data/$(call dataset_of,$@)}"; \
 	if [ "$$data" != synthetic ] && [ -n "$(IN_FOLDER)" -a -n "$$DATA" -o -d "$$data/$(call dataset_of,$@)" ]; \
 	then data="$$data/$(call dataset_of,$@)"; fi; \

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 from jsrda.errors import InputError
 
 if TYPE_CHECKING:
-    from jsrda.encoding import LLC, Fisher
+    from jsrda.encoding import LLC, Average, Fisher, Series
     from jsrda.experiment.api import fit, run
     from jsrda.features.trajectories.tracking import extract
     from jsrda.inference.model import Model
     from jsrda.methods import JGSA, JSRDA, REWS, SVM, Bridge, Method, SourceOnly, ThroughPairs
 
 __all__ = [
-    "JGSA", "JSRDA", "LLC", "REWS", "SVM", "Bridge", "Fisher", "InputError", "Method", "Model", "SourceOnly",
-    "ThroughPairs", "extract", "fit", "run",
+    "JGSA", "JSRDA", "LLC", "REWS", "SVM", "Average", "Bridge", "Fisher", "InputError", "Method", "Model", "Series",
+    "SourceOnly", "ThroughPairs", "extract", "fit", "run",
 ]  # fmt: skip
 
 # A user's module that was imported before jsrda, or whose file is newer, may have changed since Python read it.
@@ -26,6 +26,8 @@ IMPORTED_AT, IMPORTED_BEFORE = time.time(), frozenset(sys.modules)
 _HOMES = {
     "LLC": "encoding",
     "Fisher": "encoding",
+    "Series": "encoding",
+    "Average": "encoding",
     "Model": "inference.model",
     "extract": "features.trajectories.tracking",
     "fit": "experiment.api",

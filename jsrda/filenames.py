@@ -19,6 +19,7 @@ _BARE_STREAMS = ".264 .265 .avc .h261 .h263 .h264 .h265 .hevc .m1v .m2v .mjpeg .
 VIDEO_SUFFIXES = frozenset(f"{_CONTAINERS} {_BARE_STREAMS}".split())
 TIFF_SUFFIXES = frozenset({".tif", ".tiff"})
 FRAME_SUFFIXES = TIFF_SUFFIXES | {".jpg", ".jpeg", ".png", ".bmp", ".pgm", ".ppm", ".npy"}
+_UTF16 = b"\0\xff\xfe"  # without these bytes, its numbers are ASCII
 LOG_SUFFIXES = frozenset({".csv", ".tsv"})
 CLIP_SUFFIXES = VIDEO_SUFFIXES | FRAME_SUFFIXES | LOG_SUFFIXES | {".json"}
 ARRAY_SOURCES = ("skeleton", "arrays")  # these read a file of numbers for each clip, and no footage
@@ -85,7 +86,9 @@ def is_sensor_log(path: Path) -> bool:
         return False
     try:
         with path.open("rb") as file:
-            lines = (line for _ in range(50) for line in file.readline(1 << 17).lower().splitlines())
+            lines = (
+                line for _ in range(50) for line in file.readline(1 << 17).translate(None, _UTF16).lower().splitlines()
+            )
             for line in islice(lines, 50):  # a title and a header may come first
                 delimiter = next((mark for mark in (b";", b"\t", b",") if line.count(mark) > 8), None)
                 cells = [cell.strip(b" \"'[]#\xef\xbb\xbf") for cell in line.split(delimiter)]

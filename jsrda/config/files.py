@@ -101,5 +101,8 @@ def _in_the_studio(document: dict[str, Any]) -> dict[str, Any]:
     dataset = document.get("dataset")
     layout = dataset.get("layout", SYNTHETIC) if isinstance(dataset, dict) else SYNTHETIC
     name = SYNTHETIC if layout == SYNTHETIC else f"{SYNTHETIC}-{layout}"
-    stand_in = dict.fromkeys(["root", "classes", "actors", "pattern", "footage"]) | {"layout": SYNTHETIC, "name": name}
+    stand_in = dict.fromkeys(["root", "classes", "actors", "pattern", "footage", "rename"]) | {
+        "layout": SYNTHETIC,
+        "name": name,
+    }
     return merged(document, {"dataset": stand_in})

@@ -1,15 +1,15 @@
 """What the encoders of rows in time order share: learning from whole clips, and standardising."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from annotated_types import Ge, Le
 
 from jsrda.encoding.base import Encoder, ReadRows
-from jsrda.encoding.clips import checked, finite
-from jsrda.features.columns import TRAJECTORIES, Columns
+from jsrda.encoding.clips import checked, finite, is_table
+from jsrda.features.columns import TRAJECTORIES, Columns, columns_of
 from jsrda.settings import check_parameters
 
 # A deviation this far below the values' size is float32 rounding.
@@ -22,6 +22,18 @@ class OrderedEncoder(Encoder):
 
     max_clips: Annotated[int, Ge(1), Le(100_000)] = 1000
     seed: Annotated[int, Ge(0)] = 0
+
+    def fit(self, clips: Iterable[np.ndarray], y: Any = None, columns: Columns = TRAJECTORIES) -> Self:
+        """Unless `columns` describes them, all columns are values."""
+        if columns is TRAJECTORIES and not is_table(clips):
+            clips = list(clips)
+            if clips and np.ndim(clips[0]) == 2:
+                columns = columns_of("features", np.shape(clips[0])[1])
+        return super().fit(clips, y, columns)
+
+    def fit_transform(self, clips: Iterable[np.ndarray], y: Any = None, columns: Columns = TRAJECTORIES) -> np.ndarray:
+        clips = clips if is_table(clips) else list(clips)
+        return self.fit(clips, y, columns).transform(clips)
 
     def fit_lazily(self, counts: Sequence[int], read: ReadRows, columns: Columns = TRAJECTORIES) -> Self:
         """Learn from all rows of `max_clips` random clips."""

@@ -37,7 +37,7 @@ class Experiment:
             where = settings.dataset
             if where.layout == "synthetic":
                 where = where.model_copy(update={"root": filmed(where.studio, self.cache, self.scheduler)})
-            dataset = load_dataset(where, settings.features or ())
+            dataset = load_dataset(where, settings.features or (), needs_splits="fixed-split" in settings.protocols)
             self._corpora[identity] = Corpus(dataset, sources_for(dataset, settings), self.cache, self.scheduler)
         return self._corpora[identity]
 

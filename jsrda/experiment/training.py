@@ -122,4 +122,5 @@ def outcome_of(planned: PlannedOutcome, answers: dict[str, Answer]) -> Outcome:
         planned.split.takes_left_out,
         planned.recipe.method.uses_queries,
         tuple(untrained),
+        planned.split.overlaps,
     )

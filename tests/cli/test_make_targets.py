@@ -26,7 +26,7 @@ def make():
     Path(".venv/bin").mkdir(parents=True)
     Path(".venv/bin/jsrda").write_text('#!/bin/sh\nprintf "%s|" "$@"; echo\n')
     Path(".venv/bin/jsrda").chmod(0o755)
-    for name in ("bin/python", ".installed"):
+    for name in ("bin/python", ".installed", ".installed-network"):
         Path(".venv", name).touch()
 
     def run(*words):
@@ -53,6 +53,14 @@ def test_a_target_is_wired(make, target):
     stand_in = load_config(words[2], make(target, "DATA=synthetic")[0][4]).settings
     assert stand_in.dataset.name == f"synthetic-{dataset}"
     assert expand_tasks(stand_in.tasks, stand_in.dataset.studio.views)
+
+
+@pytest.mark.parametrize("target", ["fir", "fir7", "jhmdb", "numa-skeletons"])
+def test_a_whole_dataset_is_wired(make, target):
+    dataset = target.removesuffix("7")
+    ((*words, out),) = make(target)
+    assert (words[2:5], out) == ([f"{target}.yaml", "--data", f"data/{dataset}"], f"runs/{target}")
+    assert "download" in refusal(*words, out)
 
 
 def test_tables_runs_every_target_on_its_own_dataset(make):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
-from jsrda.encoding import ENCODERS, LLC, Encoder, Fisher, codebook, llc, posteriors, search, warm_up
+from jsrda.encoding import BAG_ENCODERS, LLC, BagEncoder, Fisher, codebook, llc, posteriors, search, warm_up
 from jsrda.errors import InputError
 from tests.encoding.reference import trajectories
 
@@ -31,7 +31,7 @@ def fitted(request):
     return clone(request.param).fit_samples(trajectories(800))
 
 
-class Recorder(Encoder):
+class Recorder(BagEncoder):
     def _learn(self, samples, random):
         self.samples_ = samples
 
@@ -148,10 +148,10 @@ def test_a_pickle_holds_nothing_that_is_laid_out_for_one_processor(fitted):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("kind", ENCODERS)
+@pytest.mark.parametrize("kind", BAG_ENCODERS)
 @pytest.mark.parametrize("case", DEGENERATE)
 def test_degenerate_samples_give_unit_vectors(kind, case):
-    encoder = ENCODERS[kind]().fit([EMPTY, DEGENERATE[case]])
+    encoder = BAG_ENCODERS[kind]().fit([EMPTY, DEGENERATE[case]])
     vectors = encoder.transform([DEGENERATE[case], trajectories(20, seed=5)])
     assert vectors.shape == (2, encoder.dimensions)
     np.testing.assert_allclose(np.linalg.norm(vectors, axis=1), 1, rtol=1e-5)
@@ -203,7 +203,7 @@ def test_encoding_needs_a_fit(fitted):
 
 
 def test_warm_up_compiles_the_only_signature_of_each_kernel(fitted):
-    warm_up()
+    warm_up(BAG_ENCODERS.values())
     for kernel in (
         search._search,
         codebook._move_samples,

@@ -7,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 from jsrda import Bridge
-from jsrda.encoding import LLC, AsGiven, Fisher
+from jsrda.encoding import LLC, AsGiven, Average, Fisher, Series
 from jsrda.errors import InputError
 from tests.encoding.reference import trajectories
 
@@ -15,7 +15,9 @@ LABELS = np.repeat(["sit", "wave"], 6)
 CLIPS = [trajectories(40 + seed, seed) + (label == "sit") * (np.arange(436) % 2) for seed, label in enumerate(LABELS)]
 
 
-@pytest.mark.parametrize("encoder", [LLC(words=8), Fisher(gaussians=2), AsGiven()], ids=repr)
+@pytest.mark.parametrize(
+    "encoder", [LLC(words=8), Fisher(gaussians=2), AsGiven(), Series(kernels=20), Average()], ids=repr
+)
 def test_scikit_learns_checks_pass(encoder):
     passed = {result["check_name"] for result in check_estimator(encoder, on_skip=None) if result["status"] == "passed"}
     assert {"check_transformer_general", "check_estimators_pickle", "check_fit_idempotent"} <= passed

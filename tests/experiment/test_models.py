@@ -68,7 +68,7 @@ def test_predict_goes_on_past_still_and_unreadable_clips(studio, model):
 
 
 def test_a_damaged_model_is_refused_or_unharmed(studio, model):
-    trajectories = [api.extract(studio / "wave/wave_actor01_take1_b.avi")]
+    trajectories = [[api.extract(studio / "wave/wave_actor01_take1_b.avi")]]
     model.save("model.h5")
     whole, expected = Path("model.h5").read_bytes(), model._classify(trajectories)
     places = np.r_[0:64, np.random.default_rng(0).integers(len(whole), size=500)]

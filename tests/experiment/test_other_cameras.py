@@ -84,12 +84,12 @@ def test_a_model_learns_the_rate_of_stacks_from_fps(studio):
     save(video_config("clips", dataset={"root": "clips"}, tasks=["single"], methods=["source-only"]))
     assert "--fps" in jsrda("fit", "--out", "unknown.h5").stderr
     assert "extract" not in computed(jsrda("fit", "--fps", 9, "--out", "nine.h5"))
-    assert [api.Model.load(name).source.standard.fps for name in ("unknown.h5", "nine.h5")] == [None, 9]
+    assert [api.Model.load(name).sources[0].standard.fps for name in ("unknown.h5", "nine.h5")] == [None, 9]
 
 
 def extracted(root):
     experiment = Experiment(load_config(video_config(root), None, ()), scheduler=Scheduler(1))
-    return experiment, experiment.extract().rows
+    return experiment, next(experiment.extract().by_source())[1]
 
 
 def test_uniform_clean_clips_are_tracked_as_they_are_and_keep_their_keys(studio):

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import jsrda as api
 from jsrda.datasets import Clip
-from jsrda.features.ranges import _framed
+from jsrda.features.ranges import framed
 from jsrda.features.trajectories.recording import TrackedRecording
 from jsrda.features.trajectories.source import Trajectories
 from jsrda.features.trajectories.tracking import TrackingJob
@@ -133,7 +133,7 @@ def test_person_boxes_apply_in_prediction(model):
     write_video("a.avi", pictures)
     Path("boxes").mkdir()
     Path("boxes/a.txt").write_text("".join(f"{n} {' '.join(map(str, box[0]))} 1\n" for n, box in boxes.items()))
-    moving = replace(model, source=Trajectories({"camera": "moving"}))
+    moving = replace(model, sources=(Trajectories({"camera": "moving"}),))
     (without,), (given,) = moving.predict("a.avi"), moving.predict("a.avi", boxes="boxes/a.txt")
     expected = moving._classify([api.extract("a.avi", "boxes/a.txt", camera="moving")])
     assert (given.label, given.score) == (expected[0], pytest.approx(expected[1], abs=1e-5))
@@ -163,5 +163,5 @@ def test_the_seconds_that_predict_prints_name_the_same_frames(first, second, fps
     first, last = sorted([first, second])
     times = np.arange(3001) / fps
     seconds = {"start_seconds": round(times[first], 2), "end_seconds": round(times[last + 1], 2)}
-    clip = _framed(Clip("a", Path("a"), "x", "all", "a", **seconds), times)
+    clip = framed(Clip("a", Path("a"), "x", "all", "a", **seconds), times)
     assert (clip.start, clip.end) == (first, last)

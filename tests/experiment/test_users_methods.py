@@ -58,9 +58,8 @@ def test_the_page_on_comparing_methods_works_as_written():
     command = re.search(r"```sh\njsrda (.*)\n", page)[1].split()
     small = "dataset.studio={views: [cam0, cam1], overhead: false, actions: 3, actors: 3, takes: 1, frames: 24}"
     table, _ = ended(start(*command, "--data", "synthetic", "--set", small, "--set", "llc.words=30", "--jobs", 2))
-    accuracy = {
-        row["method"]: float(row["value"]) for row in rows(Path("runs/compare/results.csv")) if row["input"] == "real"
-    }
+    real = [row for row in rows(Path("runs/compare/results.csv")) if row["input"] == "real"]
+    accuracy = {row["method"]: float(row["value"]) for row in real if row["metric"] == "accuracy"}
     assert list(accuracy) == ["ViewShift", "jsrda", "LogisticRegression"] and accuracy["ViewShift"] > 50
     assert "ViewShift on noise" in table
 

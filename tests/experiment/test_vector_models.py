@@ -68,6 +68,6 @@ def test_a_model_file_names_its_parts_by_their_registered_names(studio):
     api.fit(video_config(studio), method="bridge", jobs=1).save("model.h5")
     with h5py.File("model.h5") as file:
         index, version = json.loads(file["index"][()].tobytes()), file.attrs["format_version"]
-    names = [part["$object"] for part in (index["source"], *index["encoders"], index["method"])]
+    names = [part["$object"] for part in (*index["sources"], *index["encoders"], index["method"])]
     assert (version, names) == (2, ["trajectories", "fisher", "bridge"])
     assert list(index["method"]["state"]) == ["classes_", "n_features_in_", "coefficients_", "intercepts_"]

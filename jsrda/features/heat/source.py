@@ -12,7 +12,7 @@ from jsrda.features.heat.warmth import warmth_of
 from jsrda.features.per_frame.measured import Measured
 from jsrda.features.per_frame.source import FrameSource
 from jsrda.store.registry import storable
-from jsrda.video import Damaged, open_video
+from jsrda.video import Damaged, frame_times, open_video
 
 
 @storable("heat")
@@ -34,8 +34,11 @@ class Heat(FrameSource):
                 before, end = frames[-1], starts[-1] + durations[-1]
         except Damaged as error:
             damage = str(error)
-        size = f"{video.width}×{video.height}"
-        return Measured(np.concatenate(measures), np.append(np.concatenate(times), end), size, damage)
+        values, clock = np.concatenate(measures), np.append(np.concatenate(times), end)
+        if damage:  # a log's broken rows keep their numbers, so the row before stands in for each
+            read, clock = clock[:-1], frame_times(file, fps)
+            values = values[np.maximum(np.searchsorted(read, clock[:-1], side="right") - 1, 0)]
+        return Measured(values, clock, f"{video.width}×{video.height}", damage)
 
     def rows(self, values: np.ndarray, times: np.ndarray) -> np.ndarray:
         return rows_of(values, times)

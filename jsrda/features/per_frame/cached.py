@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -19,7 +20,7 @@ from jsrda.parallel.scheduler import Scheduler
 from jsrda.records import Clip
 from jsrda.store.cache import Cache, digest, key_for
 from jsrda.store.fingerprints import users_digest
-from jsrda.video import source_files
+from jsrda.video import open_video, source_files
 from jsrda.video.source import check_range
 
 if TYPE_CHECKING:
@@ -117,9 +118,9 @@ def _extract(
         if isinstance(clip, InputError):
             return clip
         count, first = len(measured.values), clip.start or 0
-        if measured.damage and (clip.end is None or clip.end >= count):
-            return InputError(measured.damage)
         try:
+            if measured.damage:  # only the footage can tell whether this range is whole
+                deque(open_video(file, first, clip.end, fps=source.fps).picture_blocks(), maxlen=0)
             check_range(file, first, clip.end, count)
         except InputError as error:
             return error

@@ -15,7 +15,7 @@ class Measured:
     values: np.ndarray  # (frames, ...)
     times: np.ndarray  # (frames + 1,) seconds: each frame's start, then the last one's end
     form: Any = None  # a number or text that all files of a dataset must share, such as their number of columns
-    damage: str | None = None  # why the frames end early
+    damage: str | None = None  # of footage, part of which is lost
 
     def along(self, footage_times: np.ndarray, file: Path, footage: Path) -> Self:
         """On the clock of the footage that the file belongs to, so that a range means the same in both."""

@@ -1,0 +1,90 @@
+"""The feature sources on whole real datasets, over three seeds and with shuffled labels, as Markdown.
+
+Usage: python -m scripts.compare_sources FIR JHMDB SKELETONS IXMAS_SUBSET
+"""
+
+import sys
+from dataclasses import dataclass, field, replace
+from statistics import mean
+from typing import Any
+
+import numpy as np
+
+from jsrda.config.files import load_config
+from jsrda.experiment.runner import Experiment
+from jsrda.methods import Bridge
+from jsrda.records import Study
+from jsrda.report import mean_score
+from scripts.compare_bridge import IXMAS_TASKS, SEEDS
+
+METHODS = ("bridge", "svm", "rews", "jsrda")
+SINGLE_VIEW = METHODS[:3]
+
+
+@dataclass(frozen=True)
+class Row:
+    heading: str
+    preset: str
+    data: str
+    features: tuple[str, ...]
+    methods: tuple[str, ...] = SINGLE_VIEW
+    settings: dict[str, Any] = field(default_factory=dict)
+
+    def cells(self) -> list[str]:
+        runs = [_accuracies(self._experiment(self.methods, seed).train()) for seed in SEEDS]
+        means = {method: f"{mean(run[method] for run in runs):.1f}" for method in self.methods}
+        seeds = ", ".join(f"{run['bridge']:.1f}" for run in runs)
+        return [self.heading, " + ".join(self.features), *(means.get(m, "") for m in METHODS), seeds, *self._shuffled()]
+
+    def _experiment(self, methods: tuple[str, ...], seed: int) -> Experiment:
+        # Every method gets the vectors of `bridge`, which differ from theirs for trajectories.
+        same = Bridge.default_encoding if "trajectories" in self.features else {}
+        settings = {"features": [*self.features], "methods": [*methods], "seed": seed, **same, **self.settings}
+        return Experiment(load_config(self.preset, self.data, settings.items()))
+
+    def _shuffled(self) -> list[str]:
+        """The accuracy of `bridge` once the takes have swapped labels at random, and the largest class's share."""
+        experiment = self._experiment(("bridge",), SEEDS[0])
+        corpus = experiment.corpus()
+        labels = {clip.take: clip.label for clip in corpus.dataset.clips}
+        takes = list(labels)
+        swapped = dict(zip(takes, np.random.default_rng(0).permutation(len(takes)), strict=True))
+        clips = tuple(replace(clip, label=labels[takes[swapped[clip.take]]]) for clip in corpus.dataset.clips)
+        corpus.dataset = replace(corpus.dataset, clips=clips)
+        largest = np.unique([str(clip.label) for clip in clips], return_counts=True)[1].max() / len(clips)
+        return [f"{_accuracies(experiment.train())['bridge']:.1f}", f"{100 * largest:.1f}"]
+
+
+def _accuracies(study: Study) -> dict[str, float]:
+    """For each method, the mean over the tasks."""
+    methods = dict.fromkeys(outcome.method for outcome in study.outcomes)
+    return {name: mean_score([each for each in study.outcomes if each.method == name])[0].value for name in methods}
+
+
+def rows(fir: str, jhmdb: str, skeletons: str, ixmas: str) -> list[Row]:
+    actor_out = {"protocols": ["leave-one-actor-out"]}
+    subset = {"tasks": [*IXMAS_TASKS], "dataset.classes": None, **actor_out}
+    video = [("trajectories",), ("network",), ("trajectories", "network")]
+    joints = ("numa-skeletons.yaml", skeletons, ("skeleton",))
+    return [
+        Row("FIR, 5 classes, actor out", "fir.yaml", fir, ("heat",)),
+        Row("FIR, 7 classes, actor out", "fir7.yaml", fir, ("heat",)),
+        Row("Skeletons, cameras 1 and 2 → 3", *joints, settings={"protocols": ["unpaired"]}),
+        Row("The same with pairs, actor out", *joints, METHODS, actor_out),
+        *(Row("JHMDB, 3 splits", "jhmdb.yaml", jhmdb, features) for features in video),
+        *(Row("IXMAS subset, actor out", "ixmas.yaml", ixmas, features, METHODS, subset) for features in video),
+    ]
+
+
+def main() -> None:
+    if len(sys.argv) != 5:
+        sys.exit(__doc__)
+    print(f"Accuracy in percent on real recordings, as the mean of {len(SEEDS)} seeds. Methods share their vectors.\n")
+    headings = ["Data", "Sources", *(f"`{m}`" for m in METHODS), "`bridge` by seed", "Labels shuffled", "Largest class"]
+    print(f"| {' | '.join(headings)} |\n{'|---' * len(headings)}|")
+    for row in rows(*sys.argv[1:]):
+        print(f"| {' | '.join(row.cells())} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
