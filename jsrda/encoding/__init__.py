@@ -15,7 +15,8 @@ from jsrda.encoding.series import Series
 from jsrda.features.columns import TRAJECTORIES
 
 __all__ = [
-    "BAG_ENCODERS", "ENCODERS", "LLC", "AsGiven", "Average", "BagEncoder", "Encoder", "Fisher", "Series", "joined", "warm_up",
+    "BAG_ENCODERS", "ENCODERS", "LLC", "AsGiven", "Average", "BagEncoder", "Encoder", "Fisher", "Series", "joined",
+    "warm_up",
 ]  # fmt: skip
 
 BAG_ENCODERS: dict[str, type[BagEncoder]] = {"llc": LLC, "fisher": Fisher}  # the choices of a config's `encoder`
