@@ -26,6 +26,7 @@ from jsrda.store.registry import storable
 from jsrda.video.stills import map_array
 
 MANY_LENGTHS = 3  # an axis with so many is time; one with two may be two extractors' widths
+WIDEST_SERIES = 4096  # of wider rows, `series` would see few columns, and hold gigabytes while it learns
 LARGEST = 1e18  # its square must fit single precision
 
 
@@ -74,7 +75,9 @@ class Arrays(ArraySource):
 
     @property
     def encoders(self) -> tuple[str, ...]:
-        return () if self.time_axis is None else ("series", "average")
+        if self.time_axis is None:
+            return ()
+        return ("average",) if (self.form or 0) > WIDEST_SERIES else ("series", "average")
 
     @property
     def columns(self) -> Columns:

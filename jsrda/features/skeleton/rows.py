@@ -9,7 +9,7 @@ from jsrda.features.skeleton import body
 from jsrda.features.skeleton.body import ANKLES, HIPS, MIRRORED_BONES, MIRRORED_JOINTS, PELVIS, SHOULDERS
 
 STEPS = 32  # a span is described at so many moments, whatever its frame rate
-BLUR = 0.6  # over time, in steps or frames, whichever are longer
+BLUR = 0.5  # over time, in steps or frames, whichever are longer
 TURNING_BLUR = 2  # in steps, for the direction that the body faces
 _FLIP = np.array([-1, 1, 1], np.float32)  # of right, up and forward
 _JOINT_PAIRS, _BONE_PAIRS = np.triu_indices(len(body.JOINTS), 1), np.triu_indices(len(body.BONES), 1)
@@ -47,13 +47,13 @@ def _parts(poses: np.ndarray, seconds: float) -> dict[str, np.ndarray]:
     ]
     return {
         "distances": distances,
-        "approaches": _change(distances),
+        "approaches": _damped(_change(distances)),
         "angles": (bones @ bones.transpose(0, 2, 1))[:, *_BONE_PAIRS],
         "bones": bones,
         "sides": np.concatenate([(left + right) / 2, np.abs(left - right)], axis=1),
         "heights": heights - heights.mean(axis=0),
-        "rises": velocities @ up,
-        "speeds": speeds,
+        "rises": _damped(velocities @ up),
+        "speeds": _damped(speeds),
         "path": np.column_stack([(velocities[:, PELVIS, None] @ axes)[:, 0], *path]),
     }
 
@@ -84,6 +84,11 @@ def _change(series: np.ndarray) -> np.ndarray:
     change[1:-1] = (series[2:] - series[:-2]) / 2
     change[0], change[-1] = series[1] - series[0], series[-1] - series[-2]
     return change
+
+
+def _damped(rates: np.ndarray) -> np.ndarray:
+    """A tracker's jumps would otherwise dwarf real movement."""
+    return np.copysign(np.sqrt(np.abs(rates)), rates)
 
 
 def _true_up(poses: np.ndarray) -> np.ndarray:
