@@ -15,11 +15,13 @@ from jsrda.features.network.hardware import best_precision, one_thread
 from jsrda.features.network.packing import CAN_PACK, PackedLinear
 
 # ImageNet's, with which every X-CLIP was trained.
-_MEAN, _DEVIATION = 255 * np.float32([0.485, 0.456, 0.406]), 255 * np.float32([0.229, 0.224, 0.225])
+_MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 _QUICK_GELU = 1.702
 
 
 class Tower:
+    _units: torch.Tensor  # of the latest pass
+
     def __init__(
         self, architecture: Architecture, tensors: Path, device: str, precision: torch.dtype | None = None
     ) -> None:
@@ -42,14 +44,14 @@ class Tower:
         """(frames, side, side, 3) uint8 RGB → (frames, width) float32. One clip at a time, so none affects another."""
         with one_thread(), torch.inference_mode():
             frames = torch.from_numpy(pixels).to(self._device).permute(0, 3, 1, 2)
-            mean, deviation = (torch.from_numpy(each).to(self._device).view(3, 1, 1) for each in (_MEAN, _DEVIATION))
+            mean, deviation = (255 * torch.tensor(each).to(self._device).view(3, 1, 1) for each in (_MEAN, _DEVIATION))
             tokens = self._model(pixel_values=frames.float().sub_(mean).div_(deviation).to(self._precision))
             units = self._units.float() / (_QUICK_GELU if self._gains else 1)
             return torch.cat([tokens.pooler_output.float(), units], dim=1).cpu().numpy()
 
     def _use_silu(self) -> dict[str, float]:
         """x·σ(1.702 x) = silu(1.702 x) / 1.702: one pass in place of three, with the factors moved into the weights."""
-        gains = {}
+        gains: dict[str, float] = {}
         for number, layer in enumerate(self._model.encoder.layers):
             layer.mlp.activation_fn = nn.SiLU(inplace=True)
             ours = {"fc1.weight": _QUICK_GELU, "fc1.bias": _QUICK_GELU, "fc2.weight": 1 / _QUICK_GELU}
