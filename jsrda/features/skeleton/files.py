@@ -43,7 +43,7 @@ def in_recorded_order(joints: np.ndarray) -> np.ndarray:
 
     Such a file jumps once in the middle, and its last pose leads smoothly into its first.
     """
-    tracked = np.flatnonzero(joints.any(axis=2).all(axis=1) & np.isfinite(joints).all(axis=(1, 2)))
+    tracked = np.flatnonzero(np.all(joints.any(axis=2) & np.isfinite(joints).all(axis=2), axis=1))
     if len(tracked) < 4:
         return joints
     steps = lengths(joints[np.roll(tracked, -1)] - joints[tracked]).mean(axis=1)

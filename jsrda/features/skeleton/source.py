@@ -1,5 +1,6 @@
 """The source `skeleton`."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -35,21 +36,20 @@ class Skeleton(ArraySource):
         return COLUMNS
 
     def survey(self, files: Sequence[Path]) -> dict[str, Any]:
-        leanings = []
+        forms, leanings = Counter[str](), []
         for index in np.linspace(0, len(files) - 1, min(len(files), SURVEYED_FILES), dtype=int):
             with suppress(InputError):  # it is reported when it is measured
                 if (track := self._track(files[index])).form:
+                    forms[track.form] += 1
                     leanings.append(leanings_of(track.poses[track.present]))
-        return habit_of(leanings)._asdict()
+        return {"form": max(forms, key=forms.__getitem__, default=None), "habit": habit_of(leanings)._asdict()}
 
     def measure(self, file: Path, fps: float | None) -> Measured:
         track = self._track(file)
         times = steady_times(len(track.poses), fps)
         if not track.form:
             return Measured(np.full(track.poses.shape, np.nan, np.float32), times)
-        leanings = leanings_of(track.poses[track.present])
-        up = self._settings.up or up_in(leanings, Habit(**self.surveyed) if self.surveyed else habit_of([leanings]))
-        poses = completed(with_y_up(track.poses, up)).astype(np.float32)
+        poses = completed(with_y_up(track.poses, self._up(file, track))).astype(np.float32)
         poses[in_long_absence(track.present, LONGEST_GAP / times[1])] = np.nan
         return Measured(poses, times, track.form)
 
@@ -66,4 +66,12 @@ class Skeleton(ArraySource):
 
     def _track(self, file: Path) -> Track:
         settings = self._settings
-        return track_of(file, read_joints(file, reorder=settings.reorder), settings)
+        return track_of(file, read_joints(file, reorder=settings.reorder), settings, self.surveyed.get("form"))
+
+    def _up(self, file: Path, track: Track) -> str:
+        if stated := self._settings.up:
+            if stated.endswith("z") and not np.nan_to_num(track.poses[..., 2]).any():
+                raise InputError(f"{file}: `skeleton.up` is {stated}, but the joints have only x and y")
+            return stated
+        leanings = leanings_of(track.poses[track.present])
+        return up_in(leanings, Habit(**self.surveyed["habit"]) if self.surveyed else habit_of([leanings]))

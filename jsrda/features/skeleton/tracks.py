@@ -13,7 +13,7 @@ from jsrda.features.skeleton.settings import SkeletonSettings
 
 LEAST_CONFIDENCE = 0.1
 FURTHEST = 1e30  # some trackers write float32's largest value for a missed joint
-USUAL_ORDER_LEAD = 1.2  # a rarer order must fit so many times better
+USUAL_ORDER_LEAD = 1.5  # another order must fit so many times better
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,12 @@ class Track:
     form: str | None  # None: nobody is seen, so the file does not show it
 
 
-def track_of(file: Path, joints: np.ndarray, settings: SkeletonSettings) -> Track:
+def track_of(file: Path, joints: np.ndarray, settings: SkeletonSettings, usual_form: str | None) -> Track:
+    """In doubt, a file has the form that is usual in its dataset."""
     orders = _possible_orders(file, joints.shape[1], settings)
-    positions, dimensions = _positions(joints, settings.third, orders[0].from_pictures)
+    orders.sort(key=lambda order: usual_form not in (_form(order, 2), _form(order, 3)))
+    from_pictures = orders[0].from_pictures and usual_form != _form(orders[0], 3)
+    positions, dimensions = _positions(joints, settings.third, from_pictures)
     filled = interpolated(positions)
     readings = [(order, _poses(filled, order)) for order in orders]
     order, poses = readings[0]
@@ -38,7 +41,11 @@ def track_of(file: Path, joints: np.ndarray, settings: SkeletonSettings) -> Trac
     present = ~np.isnan(positions[..., 0]).all(axis=1)
     # Moved to the origin, since single precision would lose the detail of a body that is far from it.
     poses = (poses - np.nanmean(poses[0], axis=0)) / height
-    return Track(poses, present, f"{len(order.joints)} joints ({order.name}) in {dimensions}-D")
+    return Track(poses, present, _form(order, dimensions))
+
+
+def _form(order: JointOrder, dimensions: int) -> str:
+    return f"{len(order.joints)} joints ({order.name}) in {dimensions}-D"
 
 
 def _possible_orders(file: Path, count: int, settings: SkeletonSettings) -> list[JointOrder]:
@@ -80,7 +87,7 @@ def _ends_in_confidence(points: np.ndarray, from_pictures: bool) -> bool:
         return False
     if (highest - lowest)[:2].max() > 20:
         return bool(highest[2] <= (100 if from_pictures else 10))
-    return from_pictures and bool(lowest.min() > -0.5 and highest[:2].max() < 2.5 and highest[2] < 1.2)
+    return from_pictures and bool(lowest.min() > -1.5 and highest[:2].max() < 2.5 and highest[2] < 1.2)
 
 
 def _poses(positions: np.ndarray, order: JointOrder) -> np.ndarray:
