@@ -19,7 +19,7 @@ from jsrda.features.skeleton.source import Skeleton
 from jsrda.methods.bridge import Bridge
 from jsrda.methods.bridge_ridge import whitened_ridge
 
-SEEDS = 3
+SEEDS = 2
 ACTOR_FOLDS = 5
 KINECT_AS_COCO = [3, 3, 3, 3, 3, 4, 8, 5, 9, 6, 10, 12, 16, 13, 17, 14, 18]
 
