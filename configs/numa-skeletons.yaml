@@ -7,6 +7,7 @@ dataset:
   studio: {views: [v01, v02, v03], overhead: false, actions: 5, actors: 4, takes: 1}  # for --data synthetic
 features: [skeleton]
 methods: [bridge, rews, svm]
-protocols: [unpaired, leave-one-actor-out]  # the first is the usual test, with the same people on both sides
+# The usual test, with the same people on both sides. leave-one-actor-out has pairs, and so can run jsrda too.
+protocols: [unpaired]
 tasks: [v01+v02->v03]
 seed: 0

@@ -50,14 +50,17 @@ class Recipe:
     def built_in(self) -> bool:
         return type(self.method) in FAMILIES
 
-    def encoders_for(self, source: Source) -> tuple[Encoder, ...]:
+    def encoders_for(self, source: Source, *, fused: bool) -> tuple[Encoder, ...]:
         if source.encoders is None:
             return self.encoders
-        return tuple(self.named_encoders[name] for name in source.encoders) or (AsGiven(),)
+        # Ready-made vectors stay as they are, unless their scale could drown another source's.
+        names = source.encoders or (("average",) if fused else ())
+        return tuple(self.named_encoders[name] for name in names) or (AsGiven(),)
 
     def resolved(self, sources: Sequence[Source] | None = None) -> dict[str, Any]:
         """A config entry that spells out every setting, or those that bear on these sources."""
-        used = [each for source in sources or () for each in self.encoders_for(source) if each.learns]
+        fused = len({source.name for source in sources or ()}) > 1
+        used = [each for source in sources or () for each in self.encoders_for(source, fused=fused) if each.learns]
         names = {kind: name for name, kind in ENCODERS.items()}
         encoders = [*self.encoders, *self.named_encoders.values()] if sources is None else used
         sections = {names[type(encoder)]: encoder.get_params() for encoder in encoders}

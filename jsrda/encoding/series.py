@@ -14,6 +14,7 @@ from jsrda.encoding.ordered import OrderedEncoder, channels_of, standardiser, ti
 from jsrda.features.columns import Columns
 from jsrda.store.registry import storable
 
+KERNELS_PER_CHANNEL, FEWEST_KERNELS, MOST_KERNELS = 12, 2000, 6000
 MOST_CHANNELS = 6  # of one kernel
 DILATIONS = (1, 2, 4)
 FURTHEST = 5  # deviations; one wild channel must not drown the others
@@ -27,21 +28,24 @@ class Series(OrderedEncoder):
 
     _tables = ("_channels",)
 
-    kernels: Annotated[int, Ge(1), Le(50_000)] = 2000
+    kernels: Annotated[int, Ge(1), Le(50_000)] | None = None  # None: by the number of channels
     steps: Annotated[int, Ge(2), Le(1024)] = 32
     mirror: Annotated[float, Ge(0), Le(1)] = 0.5  # the weight of the left-right mirror image, if the source has one
 
     def dimensions_for(self, columns: Columns) -> int:
-        return POOLINGS * self.kernels
+        return POOLINGS * self._kernel_count(columns)
+
+    def _kernel_count(self, columns: Columns) -> int:
+        return self.kernels or min(max(KERNELS_PER_CHANNEL * len(channels_of(columns)), FEWEST_KERNELS), MOST_KERNELS)
 
     def _learn(self, clips: Iterator[np.ndarray], columns: Columns, random: np.random.Generator) -> None:
         self.__dict__.pop("_channels", None)
         self.flip_ = _flip_of(columns) if self.mirror else None
         sides = np.array([self._sides(rows) for rows in clips])  # (clips, sides, channels, steps)
         self.levels_, self.gains_ = standardiser(np.moveaxis(sides, 2, -1).reshape(-1, sides.shape[2]))
-        sides = self._standardised(sides)
-        self.kernels_ = _random_kernels(self.kernels, columns, self.gains_ > 0, random)
-        places = random.integers([len(sides), self.steps], size=(self.kernels, 2))
+        sides, count = self._standardised(sides), self._kernel_count(columns)
+        self.kernels_ = _random_kernels(count, columns, self.gains_ > 0, random)
+        places = random.integers([len(sides), self.steps], size=(count, 2))
         self.biases_ = responses_at(np.ascontiguousarray(sides[:, 0]), places, *self.kernels_)
         self.centre_, self.scales_ = standardiser(np.array([self._pooled(each) for each in sides]))
 

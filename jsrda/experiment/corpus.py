@@ -61,7 +61,8 @@ class Corpus:
 
     def encoders(self, recipe: Recipe) -> list[tuple[int, Encoder]]:
         """Each with the number of its source."""
-        return [(index, each) for index, source in enumerate(self.sources) for each in recipe.encoders_for(source)]
+        by_source = (recipe.encoders_for(source, fused=len(self.sources) > 1) for source in self.sources)
+        return [(index, encoder) for index, encoders in enumerate(by_source) for encoder in encoders]
 
     def noise_control(self, recipe: Recipe, seed: int) -> "Corpus":
         """The same clips as random vectors, as long as the recipe's."""

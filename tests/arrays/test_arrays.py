@@ -174,3 +174,15 @@ def test_arrays_beside_videos_fuse_with_trajectories(studio, per_frame):
     video.with_suffix(".npy").unlink()
     with pytest.raises(package.InputError, match="no file for `arrays`"):
         model.predict(video)
+
+
+def test_large_vectors_do_not_drown_the_source_that_they_are_fused_with(studio):
+    shutil.copytree(studio, "clips")
+    config = SMALL | {"dataset": {"layout": "manifest", "root": "clips"}, "features": ["trajectories", "arrays"]}
+    answers = []
+    for scale in (1, 1000):
+        random = np.random.default_rng(0)
+        for video in sorted(Path("clips").glob("*/*.avi")):
+            saved(scale * random.normal(size=20), video.with_suffix(".npy"))
+        answers.append([each.score for each in package.fit(config, task="a->b", jobs=1).predict("clips")])
+    np.testing.assert_allclose(*answers, atol=0.01)

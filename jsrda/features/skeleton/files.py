@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from jsrda.errors import InputError
-from jsrda.features.arrays import whole_array
+from jsrda.features.per_frame.array_source import whole_array
 from jsrda.features.skeleton.body import lengths
 from jsrda.filenames import NUMA_SKELETON
 from jsrda.video.source import naming_errors

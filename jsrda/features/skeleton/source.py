@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from jsrda.errors import InputError
-from jsrda.features.arrays import ArraySource
 from jsrda.features.columns import Columns
+from jsrda.features.per_frame.array_source import ArraySource
 from jsrda.features.per_frame.measured import Measured, steady_times
 from jsrda.features.skeleton.files import read_joints
 from jsrda.features.skeleton.gaps import completed, in_long_absence

@@ -1,0 +1,64 @@
+"""What the sources that read a .npy file for each clip share."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from jsrda.datasets import Dataset
+from jsrda.datasets.arrays import MAX_VALUES
+from jsrda.errors import InputError
+from jsrda.features.inputs import clips_under
+from jsrda.features.per_frame.cached import FrameRows
+from jsrda.features.per_frame.source import FrameSource
+from jsrda.filenames import companion, find_array_clips
+from jsrda.parallel.scheduler import Scheduler
+from jsrda.records import Clip
+from jsrda.store.cache import Cache
+from jsrda.video.stills import map_array
+
+
+@dataclass
+class ArraySource(FrameSource):
+    """The base of `arrays` and `skeleton`, whose files stand alone or beside footage, and do not name their axes."""
+
+    @abstractmethod
+    def survey(self, files: Sequence[Path]) -> dict[str, Any]:
+        """What a dataset's files show together, but not singly. It sees no labels."""
+
+    @property
+    def surveyed(self) -> dict[str, Any]:
+        return self.section.get("surveyed", {})
+
+    def file_of(self, clip: Path) -> Path:
+        return companion(clip, self.name)
+
+    def find(self, given: Any) -> list[Path]:
+        return clips_under(given, find_array_clips, f"no file for `{self.name}`")
+
+    def extract(
+        self, clips: Sequence[Clip], dataset: Dataset, cache: Cache, scheduler: Scheduler
+    ) -> list[FrameRows | InputError]:
+        if not self.surveyed:
+            files = []
+            for path in sorted({clip.path for clip in dataset.clips}):
+                with suppress(InputError):  # it is reported with its clip
+                    files.append(self.file_of(path))
+            self.section = self.section | {"surveyed": self.survey(files)}  # there, the cache's keys cover it
+        return super().extract(clips, dataset, cache, scheduler)
+
+
+def whole_array(file: Path) -> np.ndarray:
+    """A .npy file's numbers, still on disk."""
+    array, truncation = map_array(file)
+    if truncation:
+        raise InputError(truncation)
+    if not array.size or not array.ndim:
+        raise InputError(f"{file}: the array is empty, or one number; its shape is {array.shape}")
+    if array.size > MAX_VALUES:
+        raise InputError(f"{file}: it has {array.size:,} values; the limit is {MAX_VALUES:,}")
+    return array
