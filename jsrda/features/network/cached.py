@@ -64,7 +64,7 @@ def _key(viewer: Viewer, cache: Cache, excerpt: Excerpt) -> str:
     """Without the device and the precision: they only change the rounding, and unlike machines may share a cache."""
     content = users_digest(cache, source_files(excerpt.path, excerpt.start, excerpt.end))
     frames = (excerpt.start or 0, excerpt.end, excerpt.share, excerpt.fps)
-    return key_for(KIND, content, frames, viewer.weights.revision, viewer.colour)
+    return key_for(KIND, content, frames, viewer.weights.revision, vars(viewer.sampling))
 
 
 def _look_up(viewer: Viewer, cache: Cache, excerpt: Excerpt | InputError) -> NetworkRows | InputError:

@@ -15,6 +15,7 @@ import numpy as np
 from jsrda.errors import InputError
 from jsrda.features.base import Timeline
 from jsrda.video import Damaged, TimedFrame, open_video
+from jsrda.video.grey import display_mapping, luminance
 
 _HELD_BYTES = 64 << 20  # a longer clip is decoded again, once its length is known
 _TIE = 1e-3  # of a frame: rounded timestamps must not decide between two frames that are equally near
@@ -99,9 +100,12 @@ class Footage(Timeline):
 
     def _frames(self) -> Iterator[TimedFrame]:
         """In grey where the stored values are no colours: sensor values, and rainbow palettes."""
-        grey = self._video.timed_frames()
-        first = next(grey)
-        return self._video.pictures() if self._sampling.colour and not self._video.remapped else chain([first], grey)
+        if self._sampling.colour:
+            first, whole = next(pictures := self._video.pictures()), (each.pixels for each in self._video.pictures())
+            with suppress(Damaged):  # `whole` is read only if the first picture looks like a rainbow
+                if first.pixels.dtype == np.uint8 and display_mapping(first.pixels, whole) is luminance:
+                    return chain([first], pictures)
+        return self._video.timed_frames()
 
     def _decoded_again(self, numbers: Sequence[int]) -> dict[int, np.ndarray]:
         pictures = {}

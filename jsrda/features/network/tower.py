@@ -12,7 +12,7 @@ from transformers import XCLIPVisionConfig, XCLIPVisionModel
 from jsrda.errors import InputError
 from jsrda.features.network.architecture import Architecture
 from jsrda.features.network.hardware import best_precision, one_thread
-from jsrda.features.network.packing import CAN_PACK, PackedLinear
+from jsrda.features.network.packing import CAN_PACK, PackedLinear, PackedPatches
 
 # ImageNet's, with which every X-CLIP was trained.
 _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
@@ -69,7 +69,12 @@ class Tower:
                 weight = (stored.float() * self._gains.get(f"{path}.{name}", 1.0)).to(self._device, self._precision)
                 setattr(module, name, nn.Parameter(weight, requires_grad=False))
             if packs and isinstance(module, nn.Linear):
-                self._model.set_submodule(path, PackedLinear(module))
+                silu = bool(self._gains) and path.endswith(".fc1")
+                self._model.set_submodule(path, PackedLinear(module.weight, module.bias, silu=silu))
+                if silu:
+                    self._model.set_submodule(path.replace(".fc1", ".activation_fn"), nn.Identity())
+            elif packs and isinstance(module, nn.Conv2d):
+                self._model.set_submodule(path, PackedPatches(module))
         embeddings = self._model.embeddings
         embeddings.position_ids = torch.arange(embeddings.num_positions, device=self._device)[None]
 
