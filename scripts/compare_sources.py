@@ -12,10 +12,9 @@ import numpy as np
 
 from jsrda.config.files import load_config
 from jsrda.experiment.runner import Experiment
-from jsrda.methods import Bridge
 from jsrda.records import Study
 from jsrda.report import mean_score
-from scripts.compare_bridge import IXMAS_TASKS, SEEDS
+from scripts.compare_bridge import SEEDS
 
 METHODS = ("bridge", "svm", "rews", "jsrda")
 SINGLE_VIEW = METHODS[:3]
@@ -37,9 +36,7 @@ class Row:
         return [self.heading, " + ".join(self.features), *(means.get(m, "") for m in METHODS), seeds, *self._shuffled()]
 
     def _experiment(self, methods: tuple[str, ...], seed: int) -> Experiment:
-        # Every method gets the vectors of `bridge`, which differ from theirs for trajectories.
-        same = Bridge.default_encoding if "trajectories" in self.features else {}
-        settings = {"features": [*self.features], "methods": [*methods], "seed": seed, **same, **self.settings}
+        settings = {"features": [*self.features], "methods": [*methods], "seed": seed, **self.settings}
         return Experiment(load_config(self.preset, self.data, settings.items()))
 
     def _shuffled(self) -> list[str]:
@@ -63,7 +60,6 @@ def _accuracies(study: Study) -> dict[str, float]:
 
 def rows(fir: str, jhmdb: str, skeletons: str, ixmas: str) -> list[Row]:
     actor_out = {"protocols": ["leave-one-actor-out"]}
-    subset = {"tasks": [*IXMAS_TASKS], "dataset.classes": None, **actor_out}
     video = [("trajectories",), ("network",), ("trajectories", "network")]
     joints = ("numa-skeletons.yaml", skeletons, ("skeleton",))
     return [
@@ -72,7 +68,7 @@ def rows(fir: str, jhmdb: str, skeletons: str, ixmas: str) -> list[Row]:
         Row("Skeletons, cameras 1 and 2 → 3", *joints, settings={"protocols": ["unpaired"]}),
         Row("The same with pairs, actor out", *joints, METHODS, actor_out),
         *(Row("JHMDB, 3 splits", "jhmdb.yaml", jhmdb, features) for features in video),
-        *(Row("IXMAS subset, actor out", "ixmas.yaml", ixmas, features, METHODS, subset) for features in video),
+        *(Row("IXMAS subset, actor out", "ixmas-subset.yaml", ixmas, features, METHODS) for features in video),
     ]
 
 

@@ -89,11 +89,14 @@ def _extended(document: dict[str, Any], folder: Path, chain: tuple[Path, ...]) -
 
 
 def _rooted(document: dict[str, Any], folder: Path) -> dict[str, Any]:
-    dataset = document.get("dataset")
-    root = dataset.get("root") if isinstance(dataset, dict) else None
-    if not isinstance(root, str | Path):
-        return document
-    return assigned(document, "dataset.root", str(folder / Path(root).expanduser()))
+    """With its paths starting from the folder. A network's name is a path only if there is such a folder."""
+    for section, key, is_always_a_path in (("dataset", "root", True), ("network", "model", False)):
+        given = document[section].get(key) if isinstance(document.get(section), dict) else None
+        if isinstance(given, str | Path):
+            path = folder / Path(given).expanduser()
+            if is_always_a_path or (given and path.is_dir()):
+                document = assigned(document, f"{section}.{key}", str(path))
+    return document
 
 
 def _in_the_studio(document: dict[str, Any]) -> dict[str, Any]:

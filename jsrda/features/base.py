@@ -127,6 +127,10 @@ class Source(ABC):
         """What `find` gave, each still to be opened, perhaps in another process."""
         raise NotImplementedError
 
+    def scheduler_for_inputs(self, scheduler: Scheduler) -> Scheduler:
+        """How those may be spread over processes."""
+        return scheduler
+
     def check_window(self, frames: int | None, text: str) -> None:  # noqa: B027
         """Refuse, before any input is read, a window that could hold no row. `frames` is None for one in seconds."""
 

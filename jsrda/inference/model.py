@@ -96,6 +96,7 @@ class Model:
         paths = [paths] if isinstance(paths, str | Path) else list(paths) if isinstance(paths, Iterator) else paths
         for source in self.sources:
             source.check()
+            scheduler = source.scheduler_for_inputs(scheduler)
         clips = self.sources[0].find(paths)
         by_source = [source.inputs(clips, fps, Path(boxes) if boxes else None) for source in self.sources]
         inputs = list(zip(*by_source, strict=True))

@@ -55,7 +55,7 @@ def test_a_target_is_wired(make, target):
     assert expand_tasks(stand_in.tasks, stand_in.dataset.studio.views)
 
 
-@pytest.mark.parametrize("target", ["fir", "fir7", "jhmdb", "numa-skeletons"])
+@pytest.mark.parametrize("target", ["fir", "fir7", "jhmdb", "numa-skeletons", "ixmas-subset"])
 def test_a_whole_dataset_is_wired(make, target):
     dataset = target.removesuffix("7")
     ((*words, out),) = make(target)

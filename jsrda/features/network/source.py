@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from jsrda.datasets import Dataset
 from jsrda.errors import InputError
 from jsrda.features.base import Recording, Source
 from jsrda.features.columns import Columns
+from jsrda.features.faults import footage_faults
 from jsrda.features.network.cached import NetworkRows, extract_all
 from jsrda.features.network.footage import Excerpt
 from jsrda.features.network.recording import ViewedRecording
@@ -23,7 +23,6 @@ from jsrda.records import Clip
 from jsrda.settings import validated
 from jsrda.store.cache import Cache
 from jsrda.store.registry import storable
-from jsrda.video import open_video
 
 
 @storable("network")
@@ -56,8 +55,7 @@ class Network(Source):
         return extract_all(self._viewer(), _excerpts(clips, dataset, cache, scheduler), cache, scheduler)
 
     def faults(self, dataset: Dataset, cache: Cache, scheduler: Scheduler, *, decode: bool) -> list[str]:
-        excerpts = _excerpts(dataset.clips, dataset, cache, scheduler)
-        return [str(fault) for fault in scheduler.map("read", partial(_fault, decode), excerpts) if fault]
+        return footage_faults(dataset, cache, scheduler, decode=decode)
 
     def summary(self, clips: Sequence[NetworkRows]) -> str:
         return f"{len(clips):,} clips, {clips[0].count} frames of each through {self.weights}."
@@ -90,14 +88,3 @@ def _excerpts(
         clip if isinstance(clip, InputError) else Excerpt(clip.path, clip.start, clip.end, dataset.excerpt, dataset.fps)
         for clip in in_frames(clips, dataset.fps, cache, scheduler)
     ]
-
-
-def _fault(decode: bool, excerpt: Excerpt | InputError) -> InputError | None:
-    if isinstance(excerpt, InputError):
-        return excerpt
-    try:
-        for _ in islice(open_video(excerpt.path, excerpt.start, excerpt.end).timed_frames(), None if decode else 1):
-            pass
-    except InputError as error:
-        return error
-    return None

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,6 +12,7 @@ from jsrda.datasets import Dataset
 from jsrda.errors import InputError
 from jsrda.features.base import Recording, Source
 from jsrda.features.columns import TRAJECTORIES, Columns
+from jsrda.features.faults import footage_faults
 from jsrda.features.ranges import in_frames
 from jsrda.features.trajectories.cached import CachedTrajectories, extract_all
 from jsrda.features.trajectories.recording import TrackedRecording, check_length
@@ -24,7 +24,6 @@ from jsrda.records import Clip, Picture
 from jsrda.store.cache import Cache
 from jsrda.store.registry import storable
 from jsrda.trajectories import TrajectorySettings
-from jsrda.video import open_video
 
 log = logging.getLogger(__name__)
 Item = TypeVar("Item")
@@ -63,10 +62,7 @@ class Trajectories(Source):
         return _past_errors(partial(extract_all, cache, scheduler), jobs)
 
     def faults(self, dataset: Dataset, cache: Cache, scheduler: Scheduler, *, decode: bool) -> list[str]:
-        jobs = self._jobs(dataset.clips, dataset, cache, scheduler)
-        return [
-            str(fault) for fault in _past_errors(partial(scheduler.map, "read", partial(_fault, decode)), jobs) if fault
-        ]
+        return footage_faults(dataset, cache, scheduler, decode=decode)
 
     def summary(self, clips: Sequence[CachedTrajectories]) -> str:
         counts = sorted(clip.count for clip in clips)
@@ -128,12 +124,3 @@ def _past_errors(
     """A stage's results for the items that are no errors, with the errors still in their places."""
     results = iter(stage([item for item in items if not isinstance(item, InputError)]))
     return [item if isinstance(item, InputError) else next(results) for item in items]
-
-
-def _fault(decode: bool, job: TrackingJob) -> InputError | None:
-    try:
-        for _ in islice(open_video(job.path, job.start, job.end).timed_frames(), None if decode else 1):
-            pass
-    except InputError as error:
-        return error
-    return None
