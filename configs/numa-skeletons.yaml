@@ -4,7 +4,6 @@ title: NUMA skeletons
 dataset:
   layout: numa-skeletons
   root: data/numa-skeletons
-  studio: {views: [v01, v02, v03], overhead: false, actions: 5, actors: 4, takes: 1}  # for --data synthetic
 features: [skeleton]
 methods: [bridge, rews, svm]
 # The usual test, with the same people on both sides. leave-one-actor-out has pairs, and so can run jsrda too.

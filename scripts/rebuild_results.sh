@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Rebuilds results/. Usage: scripts/rebuild_results.sh [NAME...]
-# Needs IXMAS_SUBSET, RENDERED_NUMA and OFFICE_CALTECH: see results/README.md.
+# Needs the data, and for `sources` the network extra: see results/README.md.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 make --silent install
@@ -20,17 +20,18 @@ command_for() {
     office-caltech) echo "python scripts/prepare_office_caltech.py \"\$OFFICE_CALTECH\" runs/office-caltech.npz &&" \
       "jsrda run --config office-caltech.yaml --data runs/office-caltech.npz" ;;
     bridge) echo "python -m scripts.compare_bridge \"\$IXMAS_SUBSET\" \"\$RENDERED_NUMA\"" ;;
+    sources) echo "python -m scripts.compare_sources \"\$FIR\" \"\$JHMDB\" \"\$SKELETONS\" \"\$IXMAS_SUBSET\"" ;;
     cameras) echo "python -m scripts.other_cameras \"\$IXMAS_SUBSET\"" ;;
     *) echo "$1: no such result" >&2 && return 1 ;;
   esac
 }
 
-[ $# -gt 0 ] || set -- ixmas table1 table3 table4 rews office-caltech bridge cameras
+[ $# -gt 0 ] || set -- ixmas table1 table3 table4 rews office-caltech bridge cameras sources
 for name; do
   command=$(command_for "$name")
   mkdir -p "runs/$name"
   case $name in
-    bridge | cameras) { printf '# %s\n\n' "$name" && eval "$command"; } >"runs/$name/results.md" ;;
+    bridge | cameras | sources) { printf '# %s\n\n' "$name" && eval "$command"; } >"runs/$name/results.md" ;;
     table*) eval "$command" ;;
     *) eval "$command" --out "runs/$name" ;;
   esac

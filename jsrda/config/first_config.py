@@ -1,6 +1,8 @@
 """The first config for a folder, as `jsrda init` writes it."""
 
 import os
+import re
+from dataclasses import replace
 from pathlib import Path
 from textwrap import indent, shorten
 
@@ -19,12 +21,16 @@ FIXED_SPLIT = "fixed-split"
 NAME_ACTORS = "If any do, name them as actors ({actor} in dataset.pattern, or an actor column) and leave one actor out."
 
 
-def write_first_config(folder: Path, out: Path) -> tuple[str, bool]:
+def write_first_config(folder: Path, out: Path, source: str | None = None) -> tuple[str, bool]:
     """Returns what was found, and whether every view has labels to score against."""
     if out.exists():
         raise InputError(f"{out}: exists already; delete it, or choose another --out")
-    settings = guess_settings(folder)
-    dataset = load_dataset(_with_the_presets_classes(settings))
+    try:
+        settings = guess_settings(folder, [source] if source else ())
+        dataset = load_dataset(_with_the_presets_classes(settings), [source] if source else ())
+    except InputError as error:  # there is no config yet to set it in
+        raise InputError(re.sub(r"`features: \[(\w+)\]`", r"`--features \1`", str(error))) from None
+    dataset = replace(dataset, default_source=source or dataset.default_source)
     root = Path(settings.root or folder).absolute()
     section = settings.model_dump(mode="json", exclude_defaults=True, exclude={"rename"})
     section = {"layout": settings.layout} | section | {"root": _as_seen_from(out.absolute().parent, root)}
@@ -76,7 +82,7 @@ def _features(dataset: Dataset) -> str:
         lines.insert(0, f"# Each clip also has a file of numbers beside it. To fuse those, add {' or '.join(beside)}.")
     if source == "trajectories":
         lines.insert(
-            0, "# Add network to fuse a pretrained video model. It needs jsrda[network], and downloads weights."
+            0, "# Add network to fuse a pretrained video model. It needs the extra of that name, and downloads weights."
         )
     return "\n".join([*lines, ""])
 

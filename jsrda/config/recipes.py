@@ -29,6 +29,7 @@ class EncodingChoice(Settings):
 
 # A section at the top of the config, named after a method, also serves that method's ablations.
 FAMILIES = {kind: tidy_key(name) for name, (kind, preset) in METHODS.items() if not preset}
+TRAJECTORY_KEYS = (*EncodingChoice.model_fields, *BAG_ENCODERS)
 ENCODING_KEYS = (*EncodingChoice.model_fields, *ENCODERS)
 SHARED_KEYS = (*ENCODING_KEYS, *FAMILIES.values())
 

@@ -12,12 +12,13 @@ from annotated_types import MinLen
 from pydantic import field_validator
 
 from jsrda.config.overrides import assigned, merged, method_entries
-from jsrda.config.recipes import SHARED_KEYS, Recipe, as_typed, resolve_recipes
+from jsrda.config.recipes import SHARED_KEYS, TRAJECTORY_KEYS, Recipe, as_typed, resolve_recipes
 from jsrda.config.yaml_text import tidy_key
 from jsrda.datasets import DatasetSettings
 from jsrda.errors import InputError
 from jsrda.features.base import Source
 from jsrda.features.registry import SOURCES, SourceSettings
+from jsrda.filenames import ARRAY_SOURCES
 from jsrda.protocols import PROTOCOLS, ProtocolSettings
 from jsrda.records import Quoted
 from jsrda.settings import unknown, validated
@@ -105,7 +106,11 @@ def build_config(document: dict[str, Any]) -> Config:
             raise InputError(unknown("key", key, known))
     # An empty section, as when all its lines are commented out, means the defaults.
     given = {key: value for key, value in document.items() if key in RunSettings.model_fields and value is not None}
+    if any(key in layer for layer in (document, *method_entries(document)) for key in TRAJECTORY_KEYS):
+        given.setdefault("trajectories", {})  # so that small footage gets the source that these keys are for
     settings = validated(RunSettings, given)
+    if settings.dataset.layout == "synthetic" and (unfilmed := set(settings.features or ()) & set(ARRAY_SOURCES)):
+        raise InputError(f"features: `{min(unfilmed)}` reads files of numbers, and the studio films only videos")
     size = sum(prod(map(len, sweep.values())) for sweep in settings.sweeps)
     if size > MAX_SWEEP_POINTS:
         raise InputError(f"sweeps: {size:,} points are past the limit of {MAX_SWEEP_POINTS:,}")

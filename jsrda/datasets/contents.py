@@ -113,7 +113,12 @@ def _arrays_in(path: Path) -> list[np.memmap]:
 
 
 def _is_skeleton(array: np.ndarray) -> bool:
-    return array.dtype.kind in "fi" and array.ndim == 3 and array.shape[2] in (2, 3)
+    if array.ndim != 3 and not (array.ndim == 4 and 1 in array.shape[:2]):  # an axis for people may hold one
+        return False
+    joints, columns = array.shape[-2:]
+    if joints in USUAL_JOINT_COUNTS and array.dtype != np.uint8:
+        return columns in (2, 3, 4)
+    return array.dtype.kind in "fi" and array.ndim == 3 and columns in (2, 3)
 
 
 def _are_features(arrays: list[np.memmap]) -> bool:

@@ -15,7 +15,7 @@ from jsrda.datasets.settings import DatasetSettings, Layout
 from jsrda.datasets.split_files import SplitFiles
 from jsrda.datasets.spreadsheet import Spreadsheet
 from jsrda.errors import InputError
-from jsrda.filenames import clip_stem, find_array_clips, find_clips
+from jsrda.filenames import ARRAY_SOURCES, clip_stem, find_array_clips, find_clips
 
 SIGNATURES: dict[Layout, tuple[re.Pattern[str], ...]] = {
     "ixmas": (ixmas.CROP, ixmas.RECORDING),
@@ -34,7 +34,7 @@ ACTOR_NAME = re.compile(r"(actor|person|subject|subj|participant|user|[ps])[ _-]
 Rows = Sequence[Sequence[str]]  # each clip's folders and file name
 
 
-def guess_settings(folder: Path) -> DatasetSettings:
+def guess_settings(folder: Path, features: Sequence[str] = ()) -> DatasetSettings:
     """Settings that read `folder`, which may also be a manifest or a features file. Nothing is selected."""
     if not folder.exists():
         raise InputError(f"{folder}: no such folder")
@@ -46,7 +46,7 @@ def guess_settings(folder: Path) -> DatasetSettings:
         return DatasetSettings(layout="manifest", root=_only(manifests))
 
     top = folder.absolute()
-    paths = _clips_under(top)
+    paths = find_array_clips(top) if features and set(features) <= set(ARRAY_SOURCES) else _clips_under(top)
     if layout := _public_layout(top, paths):
         return DatasetSettings(layout=layout, root=folder)
     if paths:
@@ -54,8 +54,8 @@ def guess_settings(folder: Path) -> DatasetSettings:
     rows = [row for path in paths if len(row := without_suffix(path.relative_to(top)).split("/")) > 1]
     if rows:
         return DatasetSettings(root=folder, **_describe_tree(rows))
-    if features := files_in(folder, LAYOUTS["features"].suffixes):
-        return DatasetSettings(layout="features", root=_only(features))
+    if vectors := files_in(folder, LAYOUTS["features"].suffixes):
+        return DatasetSettings(layout="features", root=_only(vectors))
     refuse_possible_frames(paths)
     if tables:
         Spreadsheet(tables[0], manifest.REQUIRED, manifest.OPTIONAL)  # says why it is no manifest

@@ -151,8 +151,6 @@ def _list_clips(place: Path, settings: DatasetSettings, features: Sequence[str])
 def _refuse_absent_arrays(paths: Sequence[Path], settings: DatasetSettings, features: Sequence[str]) -> None:
     """One clip without its file fails alone, later. If all lack one, the config is at fault."""
     for source in (source for source in features if source in ARRAY_SOURCES and settings.layout != "features"):
-        if settings.layout == "synthetic":
-            raise InputError(f"features: `{source}` reads files of numbers, and the studio films only videos")
         causes = []
         for path in paths:
             try:

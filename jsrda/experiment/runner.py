@@ -6,8 +6,9 @@ from importlib.metadata import version
 from pathlib import Path
 from platform import python_version
 
-from jsrda.config.schema import Config
+from jsrda.config.schema import Config, Grid
 from jsrda.datasets import load_dataset
+from jsrda.errors import InputError
 from jsrda.experiment.corpus import Corpus
 from jsrda.experiment.training import answer, nothing_to_run, outcome_of, plan, splits_of
 from jsrda.features.registry import SourceSettings, sources_for
@@ -50,6 +51,8 @@ class Experiment:
         """Predictions for every fold, joined with their labels."""
         points = [config for grid in self.config.grids for _, config in grid.points]
         configs = points if sweeps_only else [self.config, *points]
+        for grid in self.config.grids:
+            self._refuse_if_idle(grid)
         # Planning the folds first finds what is wrong with a dataset before hours of extraction.
         wanted = [
             [clip for each in splits_of(config, self.corpus(config)) for clip in each.clips] for config in configs
@@ -75,8 +78,17 @@ class Experiment:
         drawn = [source.pictures(rows) for source, rows in corpus.by_source()]
         return replace(study, pictures={caption: picture for each in drawn for caption, picture in each.items()})
 
+    def _refuse_if_idle(self, grid: Grid) -> None:
+        """Only now is it known which sources there are, and so which settings count."""
+        sources = self.corpus(grid.points[0][1]).sources
+        meanings = {config.resolved(self.corpus(config).sources) for _, config in grid.points}
+        if len(grid.points) > len(meanings) == 1 and any(source.encoders != () for source in sources):
+            names = " + ".join(source.name for source in sources)
+            raise InputError(f"sweeps: {' and '.join(grid.keys)} changes nothing for the features {names}")
+
     def _circumstances(self, corpus: Corpus) -> Study:
         settings, corpora = self.config.settings, self._corpora.values()
+        features = {tuple(source.name for source in each.sources) for each in corpora}
         extracted = [item for each in corpora for item in each.rows.items()]
         return Study(
             corpus.dataset.name,
@@ -90,7 +102,7 @@ class Experiment:
             motionless=tuple(dict.fromkeys(name for name, rows in extracted if not any(r.count for r in rows))),
             stretched=tuple(dict.fromkeys(name for name, rows in extracted if any(r.stretched for r in rows))),
             config=self.config.resolved([source for each in corpora for source in each.sources]),
-            features=tuple(source.name for source in corpus.sources),
+            features=features.pop() if len(features) == 1 else (),  # a sweep may vary them
             versions={"python": python_version(), **{name: version(name) for name in LIBRARIES}},
         )
 

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
+
 from jsrda.errors import InputError
 from jsrda.filenames import find_clips
 
@@ -15,9 +17,11 @@ def clips_under(
 ) -> list[Path]:
     """Each file as it is, and for each folder the clips at or under it."""
     clips = []
-    for given in paths:
+    for given in [paths] if hasattr(paths, "shape") and np.asarray(paths).dtype.kind not in "UO" else paths:
         if not isinstance(given, str | PathLike):
-            raise InputError(f"this model takes the paths of files or folders, not {type(given).__name__}")
+            raise InputError(
+                f"this model takes the paths of files or folders, not {type(given).__name__}; save arrays as .npy"
+            )
         found = find(path) if (path := Path(given)).is_dir() else [path]
         if not found:
             raise InputError(f"{path}: the folder holds {lacking}")

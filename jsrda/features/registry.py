@@ -48,5 +48,7 @@ def sources_for(dataset: Dataset, settings: SourceSettings) -> tuple[Source, ...
         if settings.features not in (None, (Arrays.name,)):
             raise InputError(f"{dataset.name}: it holds ready-made vectors, so the config must not set `features`")
         return (Vectors(dataset.features.shape[1]),)
-    sections = settings.model_dump(include=set(SOURCES))
-    return tuple(SOURCES[name](sections.get(name, {})) for name in settings.features or [dataset.default_source])
+    sections, default = settings.model_dump(include=set(SOURCES)), dataset.default_source
+    if default == Heat.name and Trajectories.name in settings.model_fields_set:  # its settings are not to be ignored
+        default = Trajectories.name
+    return tuple(SOURCES[name](sections.get(name, {})) for name in settings.features or [default])

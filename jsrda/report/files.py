@@ -96,11 +96,13 @@ def write_report(study: Study, out: Path) -> list[Path]:
     _write(out, contents)
     for name in (*_names_in(out, _SWEEP_FILES), *_paper_files(out)):
         if name not in contents:
-            _remove_if_own(out / name, _kind(name))
+            _remove_if_own(out / name, _kind(name), names_itself="/" in name)
     return [out / name for name in contents]
 
 
-def _remove_if_own(path: Path, kind: OutputKind) -> None:
+def _remove_if_own(path: Path, kind: OutputKind, *, names_itself: bool) -> None:
+    """A table or figure that holds another name than its file's is a user's copy."""
     with suppress(OSError):  # another run removed it, or we may not read it
-        if path.is_file() and not path.is_symlink() and kind.recognises(path):
+        is_own = path.is_file() and not path.is_symlink() and kind.recognises(path)
+        if is_own and (not names_itself or f"({path.stem})".encode() in path.read_bytes()):
             path.unlink()

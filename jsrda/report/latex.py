@@ -87,7 +87,9 @@ def _table(table: Table) -> list[str]:
 
 def format_input(table: Table) -> str:
     """One box, shrunk if it is wider than the line. The paper gives it a float and a caption, from the comments."""
-    comments = [f"% {printable(text)}" for text in (table.title, table.provenance, LEGEND, *table.notes)]
+    comments = [
+        f"% {printable(text)}" for text in (f"{table.title} ({table.name})", table.provenance, LEGEND, *table.notes)
+    ]
     parts = [_tabular(table, columns, table.rows) for columns in table.bands(INPUT_WIDTH)]
     if table.caveat:
         parts.append(rf"\footnotesize {escape(table.caveat)}")

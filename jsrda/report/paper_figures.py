@@ -62,10 +62,11 @@ def paper_figures(analysis: Analysis) -> dict[str, bytes]:
             for what, sheet in _sheets(comparison):
                 if sheet:
                     name = f"{comparison.name}_{what}"
-                    pdfs[name] = sheet.pdf(titled(name), caveat(study, comparison))
+                    pdfs[name] = sheet.pdf(name, titled(name), caveat(study, comparison))
         for panels in analysis.sweeps:
             for name, figure in sweep_figures(study, panels):
-                pdfs[name] = pdf_bytes(figure, titled(name), crop=True)
+                pdfs[name] = pdf_bytes(figure, name, titled(name), crop=True)
         for number, (caption, picture) in enumerate(study.pictures.items(), 1):
-            pdfs[f"picture-{number}_frame"] = pdf_bytes(_picture(picture), caption, crop=False)
+            name = f"picture-{number}_frame"
+            pdfs[name] = pdf_bytes(_picture(picture), name, caption, crop=False)
     return pdfs

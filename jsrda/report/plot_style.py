@@ -56,9 +56,10 @@ def lettering(text: str, length: int = 40) -> str:
     return "".join(char if ord(char) in _drawable() else character_code(char) for char in text)
 
 
-def pdf_bytes(figure: "Figure", title: str, *, crop: bool) -> bytes:
-    """Without a date, so that the same figure gives the same bytes."""
+def pdf_bytes(figure: "Figure", name: str, title: str, *, crop: bool) -> bytes:
+    """Without a date, so that the same figure gives the same bytes. It holds its name, unlike a renamed copy."""
     pdf = io.BytesIO()
     metadata = {"Title": printable(title)[:1000], "Creator": PDF_MARK, "Producer": None, "CreationDate": None}
+    metadata["Keywords"] = name
     figure.savefig(pdf, format="pdf", metadata=metadata, bbox_inches="tight" if crop else None, pad_inches=0.03)
     return pdf.getvalue()

@@ -43,7 +43,7 @@ class Sheet:
         font = FontProperties(size=FONT_SIZE)
         return max(text_to_path.get_text_width_height_descent(lettering(name, 100), font, False)[0] for name in names)
 
-    def pdf(self, title: str, caveat: str) -> bytes:
+    def pdf(self, name: str, title: str, caveat: str) -> bytes:
         """The title goes into the file's properties, since a paper has its own caption. The caveat is printed."""
         for colour, paths in self._boxes.items():
             self._add(paths, facecolor=colour, linewidth=0, zorder=1)
@@ -52,7 +52,7 @@ class Sheet:
         if caveat:
             drawn = self._figure.get_tightbbox()  # in inches, which the whole figure has one of
             self.text(72 * drawn.x0, FONT_SIZE - 72 * drawn.y0, caveat, "left", color=GREY, fontsize=FONT_SIZE - 1)
-        return pdf_bytes(self._figure, title, crop=True)
+        return pdf_bytes(self._figure, name, title, crop=True)
 
     def _add(self, paths: list[Path], **style: Any) -> None:
         self._figure.add_artist(PathPatch(Path.make_compound_path(*paths), transform=self._points, **style))

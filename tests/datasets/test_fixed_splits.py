@@ -147,5 +147,3 @@ def test_ntu(tmp_path):
 def test_the_studio_tests_on_its_last_actors(tmp_path):
     write(tmp_path, "manifest.csv", "path,label,actor\n" + "".join(f"{n}.mp4,a,actor{n}\n" for n in range(6)))
     assert sides(load(tmp_path, "synthetic"), "cross-subject") == ["train"] * 4 + ["test"] * 2
-    with pytest.raises(InputError, match="the studio films only videos"):
-        load(tmp_path, "synthetic", ["skeleton"])

@@ -10,6 +10,7 @@ import pytest
 
 import jsrda as api
 from jsrda.config.files import load_config
+from jsrda.experiment.models import fit_model
 from jsrda.experiment.runner import Experiment
 from jsrda.parallel.scheduler import Scheduler
 from jsrda.report import score
@@ -124,6 +125,9 @@ def test_real_thermal_data_and_its_shuffled_labels(real_data):
     changes = {"methods": ["bridge"], "dataset.actors": ["human1", "human2"], "series.kernels": 500}
     experiment = Experiment(load_config("fir7.yaml", "fir", changes.items()), scheduler=Scheduler(1))
     assert score(experiment.train().outcomes[0])[0].value > 90
+    # In this log of other people, nobody is in view for the first 100 frames.
+    windows = fit_model(experiment).predict("fir/20170210/raw/20170210_p1_light1.csv", window=18, step=9)
+    assert np.mean([each.label == "no-motion" for each in windows if each.end < 100]) > 0.7
     corpus = experiment.corpus()
     labels = np.random.default_rng(0).permutation([clip.label for clip in corpus.dataset.clips])
     clips = (replace(clip, label=str(label)) for clip, label in zip(corpus.dataset.clips, labels, strict=True))

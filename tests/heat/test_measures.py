@@ -90,6 +90,12 @@ def test_a_short_clip_keeps_whoever_is_still_and_loses_a_radiator_far_from_a_wal
     np.testing.assert_allclose(warmth_in(filmed(walk + radiator, random)).max(axis=(1, 2)), 1.45, atol=0.25)
 
 
+def test_warming_up_shows_nobody():
+    frames, _ = recording(0)
+    frames[:12] *= np.linspace(0.1, 1, 12)[:, None, None]
+    assert np.abs(warmth_in(frames)[:12]).max() < 0.2
+
+
 def test_dropped_pixels_and_frames_change_little():
     frames, events = recording(0)
     whole, (_, first, last) = rows_in(stack(frames), *events[0][1:]), events[0]

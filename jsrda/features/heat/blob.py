@@ -13,7 +13,6 @@ PATCH_STEP = 1.2
 RADIAL_PATCH, AXIAL_PATCH = (5, 5), (7, 5)  # points along and across
 
 _SIZES = {
-    "contrast": 1,  # the peak over the interquartile range of the frame's fine detail
     "centre": 2,  # x, y from the frame's middle
     "axis": 2,  # the direction in which the blob is longest
     "ranked": len(RANKS),
@@ -59,9 +58,7 @@ def measure_blobs(frames: np.ndarray, before: np.ndarray, fps: float) -> np.ndar
     changes = np.abs(np.diff(flat, axis=0, prepend=before.reshape(1, -1))) * np.float32(fps)
     detail = frames - ndimage.gaussian_filter(frames, max(1, 1 / pixel), mode="nearest", truncate=2, axes=(1, 2))
     detail = np.sort(detail.reshape(count, -1), axis=1)
-    grain = np.ptp(_at_ranks(detail, np.array([0.25, 0.75])), axis=1)
     found = {
-        "contrast": ranked[:, 0] / np.maximum(grain, TINY),
         "centre": [centre.real, centre.imag],
         "axis": [axis.real, axis.imag],
         "ranked": ranked.T,

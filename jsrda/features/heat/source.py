@@ -44,8 +44,8 @@ class Heat(FrameSource):
         return rows_of(values, times)
 
     def clarity(self, values: np.ndarray) -> float:
-        """The contrast that a quarter of the frames reach."""
-        return float(np.sort(values[:, MEASURES["contrast"].start])[3 * len(values) // 4])
+        """The warmth that 4% of the pixels have in a quarter of the frames. Noise has peaks too, but narrower ones."""
+        return float(np.sort(values[:, MEASURES["ranked"]][:, 4])[3 * len(values) // 4])
 
     def describe(self, form: str) -> str:
         return f"frames of {form}"

@@ -22,6 +22,7 @@ SHORTEST_RECORDING = 20.0  # seconds
 CHANGE_OVER_NOISE = 4.0
 CHANGE_SMOOTHING = 0.1  # as a share of the frame's side; noise is finer than a person
 REACH = 0.2  # of a body from where it moves, as a share of the frame's side
+WARM_UP_FRAMES = 32  # at most
 _HELD_BYTES = 32 << 20  # a longer file is read twice
 
 
@@ -44,7 +45,7 @@ def warmth_of(video: Video) -> Iterator[PictureBlock]:
 
 
 def _levelled(video: Video) -> Iterator[PictureBlock]:
-    """Smoothed, and less each frame's median: the sensor drifts, and warms up."""
+    """Smoothed, and less each frame's median: the sensor drifts."""
     blocks = video.picture_blocks()
     first = next(blocks)
     video.height, video.width = first.pixels.shape[1:3]
@@ -52,12 +53,22 @@ def _levelled(video: Video) -> Iterator[PictureBlock]:
         if block.pixels.ndim == 4:
             raise InputError(f"{video.path}: some frames are grey and others in colour")
         frames = _reduced(block.pixels.astype(np.float32))
+        if block is first:
+            _skip_warming_up(frames)
         known = np.isfinite(frames)
         frames -= _medians(np.where(known, frames, np.nan))[:, None, None]
         frames = _smoothed(np.where(known, frames, 0))
         if not known.all():  # a dropped pixel takes its neighbours' value
             frames /= np.maximum(_smoothed(known.astype(np.float32)), 0.1)
         yield block._replace(pixels=frames)
+
+
+def _skip_warming_up(frames: np.ndarray) -> None:
+    """Some sensors' readings climb from 0 at first. The first settled frame stands in for those."""
+    levels = _medians(frames[:WARM_UP_FRAMES])
+    if 0 <= levels[0] < levels[-1] / 2:
+        settled = np.argmin(np.append(np.diff(levels) > levels[-1] / 50, False))
+        frames[:settled] = frames[settled]
 
 
 def _medians(frames: np.ndarray) -> np.ndarray:

@@ -13,8 +13,6 @@ from jsrda.video import frame_times
 if TYPE_CHECKING:
     from jsrda.features.per_frame.source import FrameSource
 
-_TOO_FAINT = 0.75  # of the faintest training clip
-
 
 class MeasuredRecording(Recording):
     def __init__(self, source: "FrameSource", clip: Path, fps: float | None) -> None:
@@ -36,7 +34,7 @@ class MeasuredRecording(Recording):
 
     def span(self, first: int, last: int) -> Blocks | None:
         values = self._measured.values[first : last + 1]
-        if self._source.clarity(values) < _TOO_FAINT * (self._source.faintest or 0):
+        if self._source.is_too_faint(values):
             return None
         rows = self._source.rows(values, self._measured.times[first : last + 1])
         return [rows] if len(rows) else None

@@ -20,13 +20,15 @@ from jsrda.parallel.scheduler import Scheduler
 from jsrda.records import Clip
 from jsrda.store.cache import Cache
 
+_OF_FAINTEST, _OF_USUAL = 0.85, 0.5  # a span must be below these shares of the clips' clarity to count as empty
+
 
 @dataclass
 class FrameSource(Source):
     section: dict[str, Any]  # of the config
     form: Any = None  # the commonest among the first files that are extracted
     fps: float | None = None  # of files that state none
-    faintest: float | None = None  # the lowest `clarity` among the clips that were extracted
+    faintest: float | None = None  # a span of a lower `clarity` shows nobody
 
     revision: ClassVar[int]  # raise it when `measure` gives other results
     quick = True
@@ -48,8 +50,12 @@ class FrameSource(Source):
         """(n, columns.width) float32, from a span's values and its frames' start times. n is 0 if it shows nothing."""
 
     def clarity(self, values: np.ndarray) -> float:
-        """How clearly a span shows somebody. A model gives no class to a span far fainter than all its clips."""
+        """How clearly a span shows somebody, for a source whose rows cannot tell."""
         return 1.0
+
+    def is_too_faint(self, values: np.ndarray) -> bool:
+        """For new input only: a dataset's clips all get an answer."""
+        return self.faintest is not None and self.clarity(values) < self.faintest
 
     def describe(self, form: Any) -> str:
         """For the message about a file that is unlike the others, after "it has"."""
@@ -67,8 +73,8 @@ class FrameSource(Source):
         found = extract_all(self, clips, dataset.excerpt, cache, scheduler)
         if self.form is None and (forms := Counter(each.form for each in found if isinstance(each, FrameRows))):
             self.form = forms.most_common(1)[0][0]
-        clarities = [each.clarity for each in found if isinstance(each, FrameRows)]
-        self.faintest = min(clarities if self.faintest is None else [*clarities, self.faintest], default=None)
+        if self.faintest is None and (clarities := [each.clarity for each in found if isinstance(each, FrameRows)]):
+            self.faintest = min(_OF_FAINTEST * min(clarities), _OF_USUAL * float(np.median(clarities)))
         return [each if isinstance(each, InputError) else self.mismatch(each.file, each.form) or each for each in found]
 
     def faults(self, dataset: Dataset, cache: Cache, scheduler: Scheduler, *, decode: bool) -> list[str]:
