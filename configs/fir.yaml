@@ -13,7 +13,7 @@ dataset:
     stand: no-action
   studio: {views: [ceiling], thermal: true, width: 48, height: 48, actions: 5, actors: 4}  # for --data synthetic
 features: [heat]
-methods: [bridge, rews, svm]
+methods: [bridge]  # fir-rews.yaml adds REWS and its SVM
 protocols: [leave-one-actor-out]
 tasks: [single]
 seed: 0

@@ -55,9 +55,9 @@ def test_a_target_is_wired(make, target):
     assert expand_tasks(stand_in.tasks, stand_in.dataset.studio.views)
 
 
-@pytest.mark.parametrize("target", ["fir", "fir7", "jhmdb", "numa-skeletons", "ixmas-subset"])
+@pytest.mark.parametrize("target", ["fir", "fir7", "fir-rews", "jhmdb", "numa-skeletons", "ixmas-subset"])
 def test_a_whole_dataset_is_wired(make, target):
-    dataset = target.removesuffix("7")
+    dataset = "fir" if target.startswith("fir") else target
     ((*words, out),) = make(target)
     assert (words[2:5], out) == ([f"{target}.yaml", "--data", f"data/{dataset}"], f"runs/{target}")
     assert "download" in refusal(*words, out)
