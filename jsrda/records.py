@@ -131,6 +131,33 @@ class Outcome:
 
 
 @dataclass(frozen=True)
+class SearchedRecording:
+    """A test recording's true and found events. A true event's score is 1."""
+
+    name: str
+    fold: str  # the people who were left out with it
+    seconds: float
+    true: tuple[Label, ...]
+    found: tuple[Label, ...]
+
+
+@dataclass(frozen=True)
+class EventOutcome:
+    """The event detector on one task."""
+
+    protocol: str
+    sources: tuple[str, ...]
+    target: str
+    recordings: tuple[SearchedRecording, ...] = ()
+    thresholds: dict[str, float] = field(default_factory=dict)  # by fold, each chosen from its training data
+    skipped: str | None = None
+
+    @property
+    def task(self) -> Task:
+        return Task(self.sources, self.target)
+
+
+@dataclass(frozen=True)
 class Sweep:
     """A grid over one or more config keys."""
 
@@ -167,3 +194,4 @@ class Study:
     config: str = ""  # resolved, as YAML
     versions: dict[str, str] = field(default_factory=dict)
     features: tuple[str, ...] = ()  # the sources' names
+    events: tuple[EventOutcome, ...] = ()

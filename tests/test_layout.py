@@ -9,12 +9,13 @@ PACKAGE = Path(__file__).parents[1] / "jsrda"
 PLUMBING = ["errors", "atomic", "outputs", "settings", "filenames", "kernels", "lanes"]
 ORDER = [
     *PLUMBING, "records", "store", "parallel", "video", "studio", "datasets", "trajectories", "features", "encoding",
-    "methods", "protocols", "inference", "report", "config", "experiment",
+    "methods", "events", "protocols", "inference", "report", "config", "experiment",
 ]  # fmt: skip
 UNKNOWN = {
     "trajectories": ["jsrda.video", "jsrda.store", "jsrda.datasets"],
     "encoding": ["jsrda.features.trajectories", "jsrda.datasets", "jsrda.video"],
     "methods": ["jsrda.features", "jsrda.datasets", "jsrda.store.cache", "jsrda.store.storage"],
+    "events": ["jsrda.features", "jsrda.datasets", "jsrda.encoding", "jsrda.store.cache"],
     "protocols": ["jsrda.methods", "jsrda.encoding", "jsrda.features"],
     "inference": ["jsrda.protocols", "jsrda.features.trajectories", "jsrda.trajectories"],
     "report": ["jsrda.methods", "jsrda.encoding", "jsrda.inference"],

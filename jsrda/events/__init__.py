@@ -1,0 +1,1 @@
+"""Step vectors of a recording → events: where each action starts and ends."""
