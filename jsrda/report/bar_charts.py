@@ -2,21 +2,19 @@
 
 from collections.abc import Sequence
 
-from matplotlib import colormaps
-from matplotlib.colors import to_hex
 from matplotlib.ticker import MaxNLocator
 
 from jsrda.report.comparisons import Comparison
 from jsrda.report.differences import Difference
 from jsrda.report.figures import Confusion
-from jsrda.report.plot_style import FAINT, lettering
+from jsrda.report.plot_style import FAINT, distinct_colours, lettering
 from jsrda.report.scores import metric_name
 from jsrda.report.sheet import Sheet
 from jsrda.report.study_tables import p_text
 
 _LENGTH, _ROW = 150, 14  # of the scale, and of a row beside it
 _BAR, _NOISE_BAR, _MARK = "#6ea6e0", "#ecc27c", "#2166b5"
-_METHOD_COLOURS = [to_hex(colormaps["tab20"](index)) for index in (*range(0, 20, 2), *range(1, 20, 2))]
+_METHOD_COLOURS = distinct_colours()
 
 
 class _Rows:

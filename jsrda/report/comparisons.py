@@ -1,12 +1,14 @@
-"""Outcomes scored and arranged for display: methods against tasks, and methods against swept values."""
+"""Outcomes scored and arranged for display: methods against tasks or swept values, and events by task."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from jsrda.protocols import MEAN_CLASS_ACCURACY, PROTOCOLS, Protocol
-from jsrda.records import Outcome, Study, Sweep, Task
+from jsrda.records import EventOutcome, Outcome, Study, Sweep, Task
 from jsrda.report.differences import Difference, difference
+from jsrda.report.event_metrics import score_events
+from jsrda.report.event_tallies import EventCounts, JudgedRecording, count_events, judge
 from jsrda.report.scores import Score, score_tallies
 from jsrda.report.tallies import Tally
 from jsrda.report.units import units_of
@@ -16,7 +18,17 @@ BALANCED = 0.95  # the classes' harmonic mean size over their mean size; two cla
 Setting = tuple[str, ...]  # a value for each swept key
 
 
-def task_kind(outcome: Outcome) -> str:
+def class_order(label: str) -> tuple[int, str]:
+    """Names, then numbers by their size."""
+    return len(label) if label.isdigit() else 0, label
+
+
+def _part_name(protocol: str, kind: str) -> str:
+    """How the names of a part's files start."""
+    return f"{protocol}_{kind.removesuffix(' domain')}"
+
+
+def task_kind(outcome: Outcome | EventOutcome) -> str:
     if outcome.task.is_single:
         return "single domain"
     return "cross-view" if len(outcome.sources) == 1 else "multi-view"
@@ -87,8 +99,7 @@ class Comparison:
 
     @property
     def name(self) -> str:
-        """How the names of its files start."""
-        return f"{self.protocol}_{self.kind.removesuffix(' domain')}"
+        return _part_name(self.protocol, self.kind)
 
     @cached_property
     def tasks(self) -> list[Task]:
@@ -189,6 +200,49 @@ def sweep_panels(number: int, sweep: Sweep) -> list[SweepPanel]:
     return list(panels.values())
 
 
+@dataclass
+class EventPanel:
+    """The event detector on the tasks of one kind, under one protocol."""
+
+    protocol: str
+    kind: str
+    outcomes: list[EventOutcome] = field(default_factory=list)  # skipped ones too
+
+    @property
+    def name(self) -> str:
+        return _part_name(self.protocol, self.kind)
+
+    @cached_property
+    def judged(self) -> dict[Task, list[JudgedRecording]]:
+        """For the tasks that ran."""
+        return {each.task: [*map(judge, each.recordings)] for each in self.outcomes if each.recordings}
+
+    @cached_property
+    def recordings(self) -> list[JudgedRecording]:
+        return [each for recordings in self.judged.values() for each in recordings]
+
+    @cached_property
+    def scores(self) -> dict[Task, list[Score]]:
+        return {task: score_events([recordings]) for task, recordings in self.judged.items()}
+
+    @cached_property
+    def mean(self) -> list[Score]:
+        return score_events([*self.judged.values()])
+
+    @cached_property
+    def classes(self) -> dict[str, EventCounts]:
+        counts = count_events(self.recordings, lambda _, event: event.label)
+        return {label: counts[label] for label in sorted(counts, key=class_order)}
+
+
+def event_panels(outcomes: Iterable[EventOutcome]) -> list[EventPanel]:
+    panels: dict[tuple[str, str], EventPanel] = {}
+    for outcome in outcomes:
+        key = outcome.protocol, task_kind(outcome)
+        panels.setdefault(key, EventPanel(*key)).outcomes.append(outcome)
+    return list(panels.values())
+
+
 class Analysis:
     """A study, scored once for all the formats that show it."""
 
@@ -196,4 +250,5 @@ class Analysis:
         self.study = study
         self.title = study.title or f"Results on {study.dataset}"
         self.comparisons = compare(study.outcomes)
+        self.events = event_panels(study.events)
         self.sweeps = [sweep_panels(number, sweep) for number, sweep in enumerate(study.sweeps, 1)]

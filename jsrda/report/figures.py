@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from jsrda.records import NO_MOTION, Task
-from jsrda.report.comparisons import Comparison, Series
+from jsrda.report.comparisons import Comparison, Series, class_order
 from jsrda.report.scores import Score
 
 MOST_CLASSES = 40  # a larger matrix is illegible and grows with the square; its commonest errors are listed instead
@@ -53,7 +53,7 @@ class Confusion:
         self.totals: Counter[str] = Counter()
         for (label, _), count in self.counts.items():
             self.totals[label] += count
-        self.labels = sorted(self.totals, key=lambda label: (len(label) if label.isdigit() else 0, label))
+        self.labels = sorted(self.totals, key=class_order)
         others = {predicted for _, predicted in self.counts} - self.totals.keys()
         self.answers = self.labels + sorted(others, key=lambda answer: (answer == NO_MOTION, answer))
         self.fits = len(self.answers) <= MOST_CLASSES

@@ -8,13 +8,21 @@ from pathlib import Path
 from jsrda.outputs import OutputKind
 from jsrda.records import Study
 from jsrda.report.comparisons import Analysis
-from jsrda.report.kinds import ALWAYS_WRITTEN, PAPER_FOLDERS, SWEEP_MARK, SWEEP_PLOT, SWEEP_TABLE
+from jsrda.report.kinds import (
+    ALWAYS_WRITTEN,
+    EVENT_FILE,
+    EVENT_TABLE,
+    PAPER_FOLDERS,
+    SWEEP_MARK,
+    SWEEP_PLOT,
+    SWEEP_TABLE,
+)
 from jsrda.report.latex import format_input, format_latex
 from jsrda.report.markdown import format_markdown
 from jsrda.report.page import format_html
 from jsrda.report.plots import sweep_plot
 from jsrda.report.png import marked
-from jsrda.report.spreadsheet import differences_csv, prediction_chunks, results_csv, sweeps_csv
+from jsrda.report.spreadsheet import differences_csv, event_chunks, prediction_chunks, results_csv, sweeps_csv
 from jsrda.report.study_tables import study_tables
 
 _SWEEP_FILES = re.compile(r"sweeps\.csv|sweep-[1-9][0-9]*\.png")
@@ -24,7 +32,7 @@ def _kind(name: str) -> OutputKind:
     folder, _, inside = name.partition("/")
     if inside:
         return PAPER_FOLDERS[folder][0]
-    return ALWAYS_WRITTEN.get(name) or (SWEEP_TABLE if name == "sweeps.csv" else SWEEP_PLOT)
+    return ALWAYS_WRITTEN.get(name) or {"sweeps.csv": SWEEP_TABLE, EVENT_FILE: EVENT_TABLE}.get(name, SWEEP_PLOT)
 
 
 def _names_in(folder: Path, pattern: re.Pattern[str]) -> list[str]:
@@ -49,8 +57,8 @@ def check_report(out: Path, sweeps: int) -> None:
     plots = [f"sweep-{number}.png" for number in range(1, sweeps + 1)]
     for name in (*ALWAYS_WRITTEN, *(["sweeps.csv", *plots] if sweeps else [])):
         _kind(name).check(out / name)
-    # Which figures and tables there will be is known only after the run.
-    for name in ("figures/picture-1_frame.pdf", "tables/quoted_figures.tex", *_paper_files(out)):
+    # Which figures, tables and events there will be is known only after the run.
+    for name in (EVENT_FILE, "figures/picture-1_frame.pdf", "tables/quoted_figures.tex", *_paper_files(out)):
         _kind(name).check(out / name)
 
 
@@ -88,13 +96,15 @@ def write_report(study: Study, out: Path) -> list[Path]:
         "resolved-config.yaml": [study.config],
         "versions.txt": [f"{name} {version}\n" for name, version in study.versions.items()],
     }
+    if study.events:
+        contents[EVENT_FILE] = event_chunks(analysis)
     if study.sweeps:
         contents["sweeps.csv"] = [sweeps_csv(analysis)]
     contents |= {f"sweep-{number}.png": [marked(plot, SWEEP_MARK)] for number, plot in enumerate(plots, 1) if plot}
     contents |= {f"figures/{name}.pdf": [pdf] for name, pdf in paper_figures(analysis).items()}
     contents |= {f"tables/{table.name}.tex": [format_input(table)] for table in study_tables(analysis) if table.rows}
     _write(out, contents)
-    for name in (*_names_in(out, _SWEEP_FILES), *_paper_files(out)):
+    for name in (EVENT_FILE, *_names_in(out, _SWEEP_FILES), *_paper_files(out)):
         if name not in contents:
             _remove_if_own(out / name, _kind(name), names_itself="/" in name)
     return [out / name for name in contents]

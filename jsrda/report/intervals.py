@@ -55,6 +55,13 @@ def wilson_bounds(share: float, trials: float) -> tuple[float, float]:
     return (centre - radius) / (1 + pull), (centre + radius) / (1 + pull)
 
 
+def poisson_bounds(count: float) -> tuple[float, float]:
+    """Garwood's interval for the mean of a Poisson count."""
+    from scipy.special import gammaincinv
+
+    return float(gammaincinv(count, 0.025)) if count else 0.0, float(gammaincinv(count + 1, 0.975))
+
+
 def paired_bounds(parts: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
     """Bonett and Price's interval for paired proportions: Wald's, with one more clip won and one more lost.
 

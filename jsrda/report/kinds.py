@@ -12,6 +12,7 @@ from jsrda.outputs import OutputKind, text_kind
 from jsrda.report.png import has_mark, leading_chunks
 
 SWEEP_MARK = "sweep"
+EVENT_FILE = "event-predictions.csv"  # events.csv is a likely name for a user's manifest
 
 _TASK = "dataset,method,protocol,source,target,input"
 _RESULT = f"{_TASK},metric,value,low,high,n"
@@ -53,6 +54,10 @@ def _is_sweep_plot(path: Path) -> bool:
 
 SWEEP_PLOT = OutputKind("a plot", _is_sweep_plot)
 SWEEP_TABLE = text_kind("a table of sweeps", rf"sweep,(.*,)?{_RESULT},best\n")
+EVENT_TABLE = text_kind(
+    "a table of events",
+    r"dataset,protocol,source,target,fold,recording,kind,label,score,start,end,start_seconds,end_seconds,matched\n",
+)
 PAPER_FIGURE = text_kind(  # an editor or a viewer that saves it again changes the first lines, or appends more
     "a figure",
     r"%PDF-1\.\d\n%\xac\xdc \xab\xba\n",
@@ -60,8 +65,8 @@ PAPER_FIGURE = text_kind(  # an editor or a viewer that saves it again changes t
 )
 PAPER_TABLE = text_kind("a table", r"% A table by jsrda\. ", r"\\end\{tabular\}\}%\n")
 _COMPARISON = r"(sweep-\d+_)?[a-z-]+_(single|cross-view|multi-view)"
-_CHART = r"means|differences|recall|([a-z0-9-]+_)?(confusion|views|curves)"
-_TABLE = "differences|accuracy|harmonic-mean|unseen-recall|seen-accuracy"
+_CHART = r"means|differences|recall|timeline|([a-z0-9-]+_)?(confusion|views|curves)"
+_TABLE = "differences|accuracy|harmonic-mean|unseen-recall|seen-accuracy|events|event-classes"
 # Every name ends in a word of ours, so a user's `NAME-crop.pdf` or `NAME_v2.tex` is neither in the way nor removed.
 PAPER_FOLDERS = {
     "figures": (PAPER_FIGURE, re.compile(rf"({_COMPARISON}_({_CHART})|picture-\d+_frame)\.pdf")),

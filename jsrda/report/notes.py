@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from jsrda.records import NO_MOTION, Outcome, Study
+from jsrda.records import NO_MOTION, Outcome, Study, Task
 from jsrda.report.comparisons import Comparison
 from jsrda.report.differences import Difference
 from jsrda.report.sign_flips import DRAWS, FEWEST_UNITS
@@ -35,12 +35,11 @@ def _lacking(study: Study) -> str:
     return "motion" if set(study.features) <= {"trajectories"} else "features"
 
 
-def caveat(study: Study, comparison: Comparison) -> str:
+def caveat(study: Study, comparison: Comparison | None = None) -> str:
     """What a figure or table must still say when it stands alone in a paper."""
     made_up = study.footage in ("rendered", "synthetic")
-    return " ".join(
-        [f"{study.footage.capitalize()} footage."] * made_up + ["This protocol leaks."] * comparison.rules.leaks
-    )
+    leaks = comparison is not None and comparison.rules.leaks
+    return " ".join([f"{study.footage.capitalize()} footage."] * made_up + ["This protocol leaks."] * leaks)
 
 
 def provenance(study: Study) -> str:
@@ -70,15 +69,14 @@ def _listed(names: Iterable[str], everything: set[str]) -> str:
     return "every task" if len(distinct) == len(everything) > 1 else ", ".join(distinct)
 
 
-def skipped(comparison: Comparison) -> list[str]:
-    """A line per reason, which names methods only if it spares some."""
-    methods = {outcome.method for outcome in comparison.outcomes}
-    tasks = {str(outcome.task) for outcome in comparison.outcomes}
+def skipped(attempts: Sequence[tuple[str, Task, str | None]]) -> list[str]:
+    """From each (method, task, why it did not run), a line per reason. It names methods only if it spares some."""
+    methods = {method for method, _, _ in attempts}
+    tasks = {str(task) for _, task, _ in attempts}
     affected: dict[tuple[str, str], dict[str, None]] = {}
-    for outcome in comparison.outcomes:
-        if not outcome.predictions:
-            key = outcome.skipped or "no clip to test", str(outcome.task)
-            affected.setdefault(key, {})[outcome.method] = None
+    for method, attempted, why in attempts:
+        if why:
+            affected.setdefault((why, str(attempted)), {})[method] = None
     lines: dict[tuple[str, str], list[str]] = {}
     for (reason, task), names in affected.items():
         lines.setdefault((reason, "" if names.keys() == methods else f" for {', '.join(names)}"), []).append(task)
@@ -176,4 +174,8 @@ def circumstances(comparison: Comparison) -> list[str]:
         tasks = set(map(str, comparison.tasks))
         counts = "; ".join(f"{count:,} in {_listed(names, tasks)}" for count, names in sorted(left_out.items()))
         notes.append(f"Takes left out because a view lacks them: {counts}.")
-    return notes + _untrained(ran, lost_to_copies=True) + _untrained(ran, lost_to_copies=False) + skipped(comparison)
+    attempts = [
+        (each.method, each.task, None if each.predictions else each.skipped or "no clip to test")
+        for each in comparison.outcomes
+    ]
+    return notes + _untrained(ran, lost_to_copies=True) + _untrained(ran, lost_to_copies=False) + skipped(attempts)

@@ -5,8 +5,10 @@ from base64 import b64encode
 from jsrda.report import notes, study_tables
 from jsrda.report.comparisons import Analysis
 from jsrda.report.drawing import draw_picture, png_bytes
+from jsrda.report.event_tables import event_tables
 from jsrda.report.figures import Confusion, heat_maps
-from jsrda.report.scores import metric_name
+from jsrda.report.scores import metric_name, with_interval
+from jsrda.report.timeline import Timeline
 
 SHADES = 20
 
@@ -39,11 +41,12 @@ def format_html(analysis: Analysis, plots: list[bytes | None]) -> str:
     )
     environment.filters |= {
         "shade": _shade,
-        "interval": study_tables.with_interval,
+        "interval": with_interval,
         "drawn": lambda picture: png_bytes(draw_picture(*picture)),
         "png": lambda png: "data:image/png;base64," + b64encode(png).decode(),
     }
     environment.globals |= {"notes": notes, "tables": study_tables, "heat_maps": heat_maps, "Confusion": Confusion}
+    environment.globals |= {"event_tables": event_tables, "Timeline": Timeline}
     return environment.get_template("report.html").render(
         analysis=analysis,
         study=analysis.study,

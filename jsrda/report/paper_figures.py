@@ -17,6 +17,7 @@ from jsrda.report.notes import caveat, provenance
 from jsrda.report.plot_style import pdf_bytes, styled
 from jsrda.report.plots import sweep_figures
 from jsrda.report.sheet import Sheet
+from jsrda.report.timeline import Timeline
 
 _PICTURE_INCHES = 3.4  # its longer side: one column of a two-column page
 
@@ -34,6 +35,17 @@ def _sheets(comparison: Comparison) -> Iterator[tuple[str, Sheet | None]]:
     for heat_map in heat_maps(comparison):
         if not heat_map.series.noise:
             yield f"{slugs[heat_map.series.method]}_views", heat_map_chart(heat_map)
+
+
+def _timeline_sheet(timeline: Timeline) -> Sheet:
+    sheet = Sheet()
+    for box in timeline.boxes:
+        sheet.box(box.left, box.top, box.width, box.height, box.colour)
+    for line in timeline.lines:
+        sheet.line(*line)
+    for text in timeline.texts:
+        sheet.text(text.x, text.y, text.text, text.align, color=text.colour)
+    return sheet
 
 
 def _picture(picture: Picture) -> Figure:
@@ -63,6 +75,11 @@ def paper_figures(analysis: Analysis) -> dict[str, bytes]:
                 if sheet:
                     name = f"{comparison.name}_{what}"
                     pdfs[name] = sheet.pdf(name, titled(name), caveat(study, comparison))
+        for panel in analysis.events:
+            if panel.judged:
+                name, timeline = f"{panel.name}_timeline", Timeline(panel)
+                remark = f"{caveat(study)} {timeline.left_out}".strip()
+                pdfs[name] = _timeline_sheet(timeline).pdf(name, titled(name), remark)
         for panels in analysis.sweeps:
             for name, figure in sweep_figures(study, panels):
                 pdfs[name] = pdf_bytes(figure, name, titled(name), crop=True)

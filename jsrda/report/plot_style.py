@@ -49,11 +49,23 @@ def _drawable() -> frozenset[int]:
     return frozenset(code for code in font.get_charmap() if code <= 0xFFFF)
 
 
-def lettering(text: str, length: int = 40) -> str:
-    """At most the last `length` characters. One that the fonts lack appears as its code."""
+def distinct_colours() -> list[str]:
+    """Twenty, the strong ones first."""
+    from matplotlib import colormaps
+    from matplotlib.colors import to_hex
+
+    return [to_hex(colormaps["tab20"](index)) for index in (*range(0, 20, 2), *range(1, 20, 2))]
+
+
+def shortened(text: str, length: int) -> str:
+    """One line of at most the last `length` characters."""
     text = unicodedata.normalize("NFC", printable(text))
-    text = text if len(text) <= length else "…" + text[1 - length :]
-    return "".join(char if ord(char) in _drawable() else character_code(char) for char in text)
+    return text if len(text) <= length else "…" + text[1 - length :]
+
+
+def lettering(text: str, length: int = 40) -> str:
+    """Shortened. A character that the fonts lack appears as its code."""
+    return "".join(char if ord(char) in _drawable() else character_code(char) for char in shortened(text, length))
 
 
 def pdf_bytes(figure: "Figure", name: str, title: str, *, crop: bool) -> bytes:

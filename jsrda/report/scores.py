@@ -14,7 +14,7 @@ from jsrda.report.units import units_of
 
 @dataclass(frozen=True)
 class Score:
-    """A percentage with its 95% interval, from `n` predictions."""
+    """A percentage, or a rate per hour, with its 95% interval, from `n` predictions."""
 
     metric: str
     value: float
@@ -25,6 +25,10 @@ class Score:
 
 def metric_name(metric: str) -> str:
     return metric.replace("_", " ")
+
+
+def with_interval(score: Score, decimals: int = 1) -> str:
+    return f"{score.value:.{decimals}f} ({score.low:.{decimals}f}-{score.high:.{decimals}f})"
 
 
 def score_tallies(tallies: Sequence[Tally]) -> list[Score]:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from jsrda.records import Outcome, Study
-from jsrda.report.comparisons import Analysis, Comparison, Series
+from jsrda.records import Outcome, Study, Task
+from jsrda.report.comparisons import Analysis, Comparison, EventPanel, Series
+from jsrda.report.scores import Score
 
 TASK_COLUMNS = ("dataset", "method", "protocol", "source", "target", "input")
 RESULT_COLUMNS = (*TASK_COLUMNS, "metric", "value", "low", "high", "n")
@@ -13,6 +14,10 @@ PREDICTION_COLUMNS = (*TASK_COLUMNS, "fold", "clip", "actor", "label", "predicte
 DIFFERENCE_COLUMNS = (
     *("dataset", "method", "baseline", "protocol", "source", "target", "scope", "metric"),
     *("value", "low", "high", "p", "test", "unit", "units", "better", "worse", "tasks"),
+)
+EVENT_COLUMNS = (
+    *("dataset", "protocol", "source", "target", "fold", "recording", "kind", "label", "score"),
+    *("start", "end", "start_seconds", "end_seconds", "matched"),
 )
 
 _NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
@@ -40,7 +45,7 @@ def score_text(score: float | None) -> str:
 
 
 def _task_cells(study: Study, outcome: Outcome) -> tuple[str, ...]:
-    return study.dataset, outcome.method, outcome.protocol, "+".join(outcome.sources), outcome.target, outcome.input
+    return study.dataset, outcome.method, outcome.protocol, *_views(outcome.task), outcome.input
 
 
 def prediction_chunks(study: Study) -> Iterator[str]:
@@ -55,24 +60,53 @@ def prediction_chunks(study: Study) -> Iterator[str]:
         )
 
 
+def _views(task: Task) -> tuple[str, str]:
+    return "+".join(task.sources), task.target
+
+
+def event_chunks(analysis: Analysis) -> Iterator[str]:
+    """event-predictions.csv, a row at a time."""
+    yield csv_text(EVENT_COLUMNS, ())
+    for panel in analysis.events:
+        for task, recordings in panel.judged.items():
+            for judged in recordings:
+                where = analysis.study.dataset, panel.protocol, *_views(task), judged.recording.fold
+                for each in sorted(judged.events, key=lambda each: each.event.start):
+                    event = each.event
+                    what = judged.recording.name, each.kind, event.label, score_text(event.score)
+                    when = event.start, event.end, f"{event.start_seconds:.3f}", f"{event.end_seconds:.3f}"
+                    yield csv_line((*where, *what, *when, int(each.matched))) + "\n"
+
+
+def _score_cells(score: Score) -> tuple[object, ...]:
+    return score.metric, *(f"{figure:.4f}" for figure in (score.value, score.low, score.high)), score.n
+
+
+def _event_result_rows(study: Study, panel: EventPanel) -> Iterator[tuple[object, ...]]:
+    for task, scores in panel.scores.items():
+        for score in scores:
+            yield study.dataset, "events", panel.protocol, *_views(task), "real", *_score_cells(score)
+
+
 def _result_rows(study: Study, series: Series, only: Sequence[str] = ()) -> Iterator[tuple[object, ...]]:
     for task, outcome in series.outcomes.items():
         for score in series.scores[task].values():
             if score.metric in only or not only:
-                figures = (f"{figure:.4f}" for figure in (score.value, score.low, score.high))
-                yield *_task_cells(study, outcome), score.metric, *figures, score.n
+                yield *_task_cells(study, outcome), *_score_cells(score)
 
 
 def results_csv(analysis: Analysis) -> str:
     every_series = (series for comparison in analysis.comparisons for series in comparison.series)
-    return csv_text(RESULT_COLUMNS, (row for series in every_series for row in _result_rows(analysis.study, series)))
+    rows = [row for series in every_series for row in _result_rows(analysis.study, series)]
+    rows += [row for panel in analysis.events for row in _event_result_rows(analysis.study, panel)]
+    return csv_text(RESULT_COLUMNS, rows)
 
 
 def _difference_rows(study: Study, comparison: Comparison) -> Iterator[tuple[object, ...]]:
     for contrast in comparison.contrasts:
         names = study.dataset, contrast.series.method, contrast.baseline.method, comparison.protocol
         for task in (*contrast.tasks, *[None] * (len(comparison.tasks) > 1)):
-            where = ("+".join(task.sources), task.target, "task") if task else ("", "", f"{comparison.kind} mean")
+            where = (*_views(task), "task") if task else ("", "", f"{comparison.kind} mean")
             for metric in contrast.series.mean:
                 if found := contrast.difference(metric, task):
                     figures = (f"{figure:.4f}" for figure in (found.value, found.low, found.high))

@@ -1,4 +1,4 @@
-"""The tables of a study: methods by task, differences, sweeps, and quoted figures."""
+"""The tables of a study: methods by task, differences, events, sweeps, and quoted figures."""
 
 from dataclasses import replace
 
@@ -6,17 +6,14 @@ from jsrda.protocols import MEAN_CLASS_ACCURACY
 from jsrda.records import Study
 from jsrda.report.comparisons import Analysis, Comparison, Series, SweepPanel
 from jsrda.report.differences import Difference
+from jsrda.report.event_tables import event_tables
 from jsrda.report.names import slug
 from jsrda.report.notes import caveat, circumstances, counted, paired_notes, provenance
-from jsrda.report.scores import Score, metric_name
+from jsrda.report.scores import Score, metric_name, with_interval
 from jsrda.report.table_layout import Cell, Row, Table
 
 # Beside the tasks' columns, the further metrics have only a short head, which a note explains.
 _SHORT_HEADS = {"unseen_recall": "unseen", "seen_accuracy": "seen", MEAN_CLASS_ACCURACY: "by class"}
-
-
-def with_interval(score: Score) -> str:
-    return f"{score.value:.1f} ({score.low:.1f}-{score.high:.1f})"
 
 
 def _cell(score: Score | None, interval: bool = False, best: bool = False) -> Cell:
@@ -168,5 +165,6 @@ def quoted_table(study: Study) -> Table:
 def study_tables(analysis: Analysis, brief: bool = False) -> list[Table]:
     study = analysis.study
     tables = [table for each in analysis.comparisons for table in comparison_tables(study, each, brief)]
+    tables += [table for panel in analysis.events for table in event_tables(study, panel)]
     tables += [sweep_table(study, panel) for panels in analysis.sweeps for panel in panels]
     return [*tables, quoted_table(study)] if study.quoted else tables
