@@ -25,7 +25,7 @@ from jsrda.settings import unknown, validated
 
 MAX_SWEEP_POINTS = 1000
 # These choose the tables' rows and columns, so they cannot also be an axis of one.
-NOT_SWEEPABLE = ("sweeps", "tasks", "protocols", "methods", "title", "quoted", "picture", "noise_control")
+NOT_SWEEPABLE = ("sweeps", "tasks", "protocols", "methods", "title", "quoted", "picture", "noise_control", "events")
 
 
 class RunSettings(SourceSettings, ProtocolSettings):
@@ -36,6 +36,7 @@ class RunSettings(SourceSettings, ProtocolSettings):
     protocols: Annotated[tuple[str, ...], MinLen(1)] = ("leave-one-actor-out",)
     tasks: Annotated[tuple[str, ...], MinLen(1)] | None = None  # None: cross-view, or single where there is one view
     noise_control: bool = False
+    events: bool = False
     picture: bool = True
     sweeps: tuple[dict[str, Annotated[list[Any], MinLen(1)]], ...] = ()
     quoted: tuple[Quoted, ...] = ()
@@ -69,6 +70,12 @@ class Config:
     settings: RunSettings
     recipes: tuple[Recipe, ...]
     grids: tuple[Grid, ...] = ()
+
+    def default_recipe(self) -> Recipe:
+        """The default method's, with the config's sections, whichever methods are listed."""
+        return resolve_recipes(
+            {key: value for key, value in self.document.items() if key != "methods"}, self.settings.seed
+        )[0]
 
     def resolved(self, sources: Sequence[Source] | None = None) -> str:
         """YAML that spells out every setting that bears on these sources, and gives the same tables when it is run."""

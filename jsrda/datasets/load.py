@@ -95,14 +95,16 @@ def load_dataset(settings: DatasetSettings, features: Sequence[str] = (), *, nee
             raise InputError(listing.split_fault)
         if settings.pattern and not reader.has_pattern:
             listing.notes.append(f"dataset.pattern has no effect on the layout '{settings.layout}'")
-        clips, renamed = rename(sorted(listing.clips, key=lambda clip: natural_key(clip.name)), settings)
-        clips, selected = select(clips, settings)
+        listed, renamed = rename(sorted(listing.clips, key=lambda clip: natural_key(clip.name)), settings)
+        clips, selected = select(listed, settings)
         check_takes(clips, place)
         paths = list(dict.fromkeys(clip.path for clip in clips))
         _refuse_absent_arrays(paths, settings, features)
         sources = features or [reader.source or (array_source if are_arrays else footage_source)(paths)]
     except OSError as error:
         raise InputError(f"{error.filename or root}: {error.strerror}") from None
+    of_any_class = select(listed, settings.model_copy(update={"classes": None}))[0] if settings.classes else clips
+    kept, allowed = {clip.name for clip in clips}, {clip.name for clip in of_any_class}
     own_name = root.resolve().name if root.is_dir() else root.stem
     name = settings.layout if settings.layout in (*PUBLISHED, "synthetic") else own_name
     return Dataset(
@@ -113,6 +115,8 @@ def load_dataset(settings: DatasetSettings, features: Sequence[str] = (), *, nee
         listing.features,
         settings.excerpt,
         settings.fps,
+        other_actions=tuple(clip for clip in of_any_class if clip.name not in kept),
+        other_people=tuple(clip for clip in listed if clip.name not in allowed),
         default_source=sources[0],
     )
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
@@ -36,6 +36,10 @@ class Encoder(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # t
     def dimensions_for(self, columns: Columns) -> int:
         """The length that a clip's vector will have, given enough samples of this source."""
         raise NotImplementedError
+
+    def for_steps(self, columns: Columns) -> Self:
+        """An unfitted copy for the short windows that describe a recording's steps."""
+        return clone(self)
 
     def fit(self, clips: Iterable[np.ndarray], y: Any = None, columns: Columns = TRAJECTORIES) -> Self:
         """Learn from (n, width) clips, or from a table with a row for each clip. `y` is ignored."""

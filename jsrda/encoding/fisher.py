@@ -1,7 +1,7 @@
 """Fisher vectors: how a clip's descriptors pull on a Gaussian mixture."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Literal, Self, get_args
 
@@ -43,6 +43,9 @@ class Fisher(BagEncoder):
     def in_standard_order(self) -> Self:
         self.position = tuple(name for name in POSITIONS if name in self.position)
         return super().in_standard_order()
+
+    def for_steps(self, columns: Columns) -> Self:
+        return replace(self, position=tuple(name for name in self.position if name != "time"))
 
     def _fitted_dimensions(self) -> int:
         return 2 * sum(means.size for means in self.means_)

@@ -1,9 +1,9 @@
 """The series encoder: random convolutions over time, after ROCKET (Dempster, Petitjean and Webb, 2020)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, Self
 
 import numpy as np
 from annotated_types import Ge, Le
@@ -34,6 +34,9 @@ class Series(OrderedEncoder):
 
     def dimensions_for(self, columns: Columns) -> int:
         return POOLINGS * self._kernel_count(columns)
+
+    def for_steps(self, columns: Columns) -> Self:
+        return replace(self, kernels=-(-self._kernel_count(columns) // 4), steps=max(2, self.steps // 4))
 
     def _kernel_count(self, columns: Columns) -> int:
         return self.kernels or min(max(KERNELS_PER_CHANNEL * len(channels_of(columns)), FEWEST_KERNELS), MOST_KERNELS)

@@ -42,13 +42,18 @@ def fit(
     *,
     task: str | None = None,
     method: Any = None,
+    events: bool = False,
     data: str | Path | None = None,
     settings: Mapping[str, Any] | None = None,
     cache: str | Path = DEFAULT_FOLDER,
     jobs: int | None = None,
 ) -> Model:
-    """Train one method on everything: by default the config's first method, on its only task."""
-    experiment = Experiment(load_config(config, data, (settings or {}).items()), cache, Scheduler(jobs))
+    """Train one method on everything: by default the config's first method, on its only task.
+
+    With `events`, the model also learns where actions start and end.
+    """
+    changes = [*(settings or {}).items(), *([("events", True)] if events else [])]
+    experiment = Experiment(load_config(config, data, changes), cache, Scheduler(jobs))
     model = fit_model(experiment, task, method)
     _warn_of(experiment.corpus().failed)
     return model

@@ -6,6 +6,7 @@ from typing import Any
 from jsrda.config.recipes import Recipe, resolve_recipes
 from jsrda.config.schema import Config
 from jsrda.errors import InputError
+from jsrda.experiment.events import check_sources, fit_finder
 from jsrda.experiment.problems import ProblemBuilder
 from jsrda.experiment.runner import Experiment
 from jsrda.experiment.training import tasks_of
@@ -29,6 +30,8 @@ def fit_model(experiment: Experiment, task_name: str | None = None, method_name:
         )
     corpus = experiment.corpus()
     dataset = corpus.dataset
+    if config.settings.events:
+        check_sources(corpus)
     tasks = expand_tasks([task_name], corpus.views) if task_name else tasks_of(config, corpus)
     if len(tasks) > 1:
         raise InputError(f"a model serves one task, and there are {len(tasks)}: name one, as in --task '{tasks[0]}'")
@@ -59,8 +62,9 @@ def fit_model(experiment: Experiment, task_name: str | None = None, method_name:
     training, _ = on_one_thread(problem.features, cache)
     method = on_one_thread(problem.fit, recipe.method, training, {})
     encoders = tuple(as_stored(on_one_thread(part.by.fitted, cache)) for part in problem.vectors[-1])
+    finder = fit_finder(config, corpus, task) if config.settings.events else None
     sources = tuple(as_stored(corpus.sources))
-    return Model(str(task), problem.classes, sources, encoders, training.shape[1], as_stored(method))
+    return Model(str(task), problem.classes, sources, encoders, training.shape[1], as_stored(method), finder)
 
 
 def _chosen(config: Config, name: Any) -> Recipe:

@@ -10,7 +10,8 @@ from jsrda.config.schema import Config, Grid
 from jsrda.datasets import load_dataset
 from jsrda.errors import InputError
 from jsrda.experiment.corpus import Corpus
-from jsrda.experiment.training import answer, nothing_to_run, outcome_of, plan, splits_of
+from jsrda.experiment.events import check_sources, score_events
+from jsrda.experiment.training import answer, nothing_to_run, outcome_of, plan, splits_of, tasks_of
 from jsrda.features.registry import SourceSettings, sources_for
 from jsrda.parallel.scheduler import Scheduler
 from jsrda.records import Study, Sweep
@@ -71,8 +72,14 @@ class Experiment:
         return replace(self._circumstances(corpus), outcomes=outcomes, sweeps=tuple(sweeps))
 
     def evaluate(self, *, sweeps_only: bool = False) -> Study:
-        """`train`, with the sources' pictures for the report."""
-        study, corpus = self.train(sweeps_only=sweeps_only), self.corpus()
+        """`train`, with the events and the sources' pictures for the report."""
+        wants_events, corpus = self.config.settings.events and not sweeps_only, self.corpus()
+        if wants_events:
+            check_sources(corpus)
+        study = self.train(sweeps_only=sweeps_only)
+        if wants_events:
+            events = score_events(self.config, self.extract(), tasks_of(self.config, corpus))
+            study = replace(study, events=events, failed=study.failed | corpus.failed)
         if not (self.config.settings.picture and corpus.rows):
             return study
         drawn = [source.pictures(rows) for source, rows in corpus.by_source()]

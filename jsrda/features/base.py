@@ -80,6 +80,12 @@ class Source(ABC):
 
     name: ClassVar[str]  # in configs, and of its columns
     quick: ClassVar[bool] = False  # extracting costs little more than reading, so `check` does it to find copies
+    step_stride: ClassVar[int] = 1  # for events: the number of steps that one window serves
+
+    @property
+    def step_window(self) -> float:
+        """The seconds about a step that describe it."""
+        return 1.2
 
     @property
     def encoders(self) -> tuple[str, ...] | None:
@@ -95,6 +101,17 @@ class Source(ABC):
         self, clips: Sequence[Clip], dataset: Dataset, cache: Cache, scheduler: Scheduler
     ) -> Sequence[ClipRows | InputError]:
         """A clip that cannot be read gives its error, and the others go on."""
+
+    def file_of(self, clip: Path) -> Path:
+        """What it reads: the clip itself, or a file that belongs to it."""
+        return clip
+
+    def packed(self, rows: np.ndarray) -> np.ndarray:
+        """(n, any width): a step's rows as the cache holds them."""
+        return rows
+
+    def unpacked(self, stored: np.ndarray) -> np.ndarray:
+        return stored.astype(np.float32, copy=False)
 
     def check(self) -> None:  # noqa: B027
         """Refuse, before any source starts its work, if something that it needs is missing."""

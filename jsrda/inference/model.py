@@ -16,6 +16,7 @@ from jsrda.encoding import Encoder, joined
 from jsrda.errors import InputError
 from jsrda.features.base import Blocks, Recording, Source
 from jsrda.features.together import Together
+from jsrda.inference.events import EventFinder
 from jsrda.inference.windows import Window
 from jsrda.methods import Method
 from jsrda.parallel.relay import relay
@@ -25,7 +26,7 @@ from jsrda.store.own_files import MODEL_FILE
 from jsrda.store.storage import Unreadable, new_stored, open_stored
 
 KIND = "model"
-_PARTS = ("task", "classes", "sources", "encoders", "width", "method")  # of the file
+_PARTS = ("task", "classes", "sources", "encoders", "width", "method", "events")  # of the file
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,7 @@ class Model:
     encoders: tuple[Encoder, ...]  # the target view's; each knows its source by name
     width: int  # of the vectors that the method was fitted on
     method: Method
+    events: EventFinder | None = None
 
     def save(self, path: str | Path) -> None:
         """Raises InputError rather than replace a file that is not a model."""
@@ -62,6 +64,8 @@ class Model:
         *,
         fps: float | None = None,
         boxes: str | Path | None = None,
+        events: bool = False,
+        threshold: float | None = None,
     ) -> list[Label]:
         """A label for each video, frame folder, or clip under a folder; with `window`, a timeline for each.
 
@@ -69,11 +73,14 @@ class Model:
         is a file of person boxes, or a folder with one named after each clip. A model that was fitted on vectors
         takes an array or files of them, and labels each row.
 
+        With `events`, there is a label for each action that is found. `threshold` replaces the least score that the
+        model chose for one.
+
         Raises InputError at the first unreadable clip. Its `labels` are the answers up to there, including those for
         what decodes of a damaged recording.
         """
         labels: list[Label] = []
-        for answer in self.answers(paths, window, step, fps, boxes, Scheduler(1)):
+        for answer in self.answers(paths, window, step, fps, boxes, Scheduler(1), events, threshold):
             if isinstance(answer, InputError):
                 answer.labels = labels
                 raise answer
@@ -88,8 +95,11 @@ class Model:
         fps: float | None,
         boxes: str | Path | None,
         scheduler: Scheduler,
+        events: bool = False,
+        threshold: float | None = None,
     ) -> Iterator[Label | InputError]:
         """`predict` on several cores: each answer as soon as it is due, going on past unreadable clips."""
+        self._check_events(events, threshold, window)
         if span := Window.parse(window, step):
             for source in self.sources:
                 source.check_window(int(span.length) if span.length.isdigit() else None, span.length)
@@ -100,10 +110,18 @@ class Model:
         clips = self.sources[0].find(paths)
         by_source = [source.inputs(clips, fps, Path(boxes) if boxes else None) for source in self.sources]
         inputs = list(zip(*by_source, strict=True))
-        return relay(scheduler, "predict", partial(self._labels, span), inputs, self._warm_up)
+        return relay(scheduler, "predict", partial(self._labels, span, events, threshold), inputs, self._warm_up)
+
+    def _check_events(self, events: bool, threshold: float | None, window: object) -> None:
+        if events and not self.events:
+            raise InputError("this model finds no events: fit it with --events")
+        if events and window is not None:
+            raise InputError("ask for events or for windows, not for both")
+        if threshold is not None and not (events and 0 < threshold < 1):
+            raise InputError("a threshold lies between 0 and 1, and is for events")
 
     def _labels(
-        self, window: Window | None, openers: Sequence[Callable[[], Recording]]
+        self, window: Window | None, events: bool, threshold: float | None, openers: Sequence[Callable[[], Recording]]
     ) -> Iterator[Label | InputError]:
         def label(first: int, last: int, blocks: list[Blocks | None]) -> Label:
             answer = self._classify(blocks) if any(blocks) else (NO_MOTION, 0.0)
@@ -111,7 +129,9 @@ class Model:
 
         try:
             with closing(Together(openers)) as recording:
-                if window:
+                if events and self.events:
+                    yield from self.events.events(recording, self.sources, threshold)
+                elif window:
                     yield from (label(*frames, recording.span(*frames)) for frames in window.over(recording))
                 else:
                     blocks = recording.whole()

@@ -9,7 +9,7 @@ from jsrda.features.columns import Columns
 from jsrda.features.heat.blob import MEASURES, measure_blobs
 from jsrda.features.heat.rows import COLUMNS, rows_of
 from jsrda.features.heat.warmth import warmth_of
-from jsrda.features.per_frame.measured import Measured
+from jsrda.features.per_frame.measured import Measured, in_half_precision
 from jsrda.features.per_frame.source import FrameSource
 from jsrda.store.registry import storable
 from jsrda.video import Damaged, frame_times, open_video
@@ -46,6 +46,9 @@ class Heat(FrameSource):
     def clarity(self, values: np.ndarray) -> float:
         """The warmth that 4% of the pixels have in a quarter of the frames. Noise has peaks too, but narrower ones."""
         return float(np.sort(values[:, MEASURES["ranked"]][:, 4])[3 * len(values) // 4])
+
+    def packed(self, rows: np.ndarray) -> np.ndarray:
+        return in_half_precision(rows)
 
     def describe(self, form: str) -> str:
         return f"frames of {form}"

@@ -33,6 +33,7 @@ class Network(Source):
     fps: float | None = None  # of footage that states none
 
     name = "network"
+    step_stride = 4  # each window is a pass through the network
 
     @property
     def encoders(self) -> tuple[str, ...]:

@@ -25,6 +25,10 @@ class Measured:
         return replace(self, times=footage_times)
 
 
+def in_half_precision(rows: np.ndarray) -> np.ndarray:
+    return np.clip(rows, np.finfo(np.float16).min, np.finfo(np.float16).max).astype(np.float16)
+
+
 def steady_times(frames: int, fps: float | None) -> np.ndarray:
     """For a file without a clock."""
     return np.arange(frames + 1) / (fps or DEFAULT_FPS)

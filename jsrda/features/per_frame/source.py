@@ -37,10 +37,6 @@ class FrameSource(Source):
     def encoders(self) -> tuple[str, ...]:
         return ("series",)
 
-    def file_of(self, clip: Path) -> Path:
-        """What to measure: the clip itself, or a file that belongs to it."""
-        return clip
-
     @abstractmethod
     def measure(self, file: Path, fps: float | None) -> Measured:
         """It must not depend on `form`."""

@@ -12,7 +12,7 @@ import numpy as np
 from jsrda.errors import InputError
 from jsrda.features.columns import Columns
 from jsrda.features.per_frame.array_source import ArraySource
-from jsrda.features.per_frame.measured import Measured, steady_times
+from jsrda.features.per_frame.measured import Measured, in_half_precision, steady_times
 from jsrda.features.skeleton.files import read_joints
 from jsrda.features.skeleton.gaps import completed, in_long_absence
 from jsrda.features.skeleton.rows import COLUMNS, rows_of
@@ -55,6 +55,9 @@ class Skeleton(ArraySource):
 
     def rows(self, values: np.ndarray, times: np.ndarray) -> np.ndarray:
         return rows_of(values, times)
+
+    def packed(self, rows: np.ndarray) -> np.ndarray:
+        return in_half_precision(rows)
 
     def mismatch(self, file: Path, form: Any) -> InputError | None:
         """A file that shows nobody has no form."""

@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
+
 from jsrda import trajectories
 from jsrda.datasets import Dataset
 from jsrda.errors import InputError
@@ -14,7 +16,8 @@ from jsrda.features.base import Recording, Source
 from jsrda.features.columns import TRAJECTORIES, Columns
 from jsrda.features.faults import footage_faults
 from jsrda.features.ranges import in_frames
-from jsrda.features.trajectories.cached import CachedTrajectories, extract_all
+from jsrda.features.steps import STEP
+from jsrda.features.trajectories.cached import CachedTrajectories, extract_all, pack, unpack
 from jsrda.features.trajectories.recording import TrackedRecording, check_length
 from jsrda.features.trajectories.standard import Standard
 from jsrda.features.trajectories.survey import survey_all
@@ -24,6 +27,8 @@ from jsrda.records import Clip, Picture
 from jsrda.store.cache import Cache
 from jsrda.store.registry import storable
 from jsrda.trajectories import TrajectorySettings
+from jsrda.trajectories.constants import STEPS
+from jsrda.video.source import DEFAULT_FPS
 
 log = logging.getLogger(__name__)
 Item = TypeVar("Item")
@@ -45,6 +50,17 @@ class Trajectories(Source):
     @property
     def settings(self) -> TrajectorySettings:
         return TrajectorySettings(**self.section)
+
+    @property
+    def step_window(self) -> float:
+        """It holds just the trajectories whose middle lies in the step."""
+        return STEP + STEPS / ((self.standard and self.standard.fps) or DEFAULT_FPS)
+
+    def packed(self, rows: np.ndarray) -> np.ndarray:
+        return pack(rows).reshape(len(rows), -1)
+
+    def unpacked(self, stored: np.ndarray) -> np.ndarray:
+        return unpack(stored.ravel())
 
     def extract(
         self, clips: Sequence[Clip], dataset: Dataset, cache: Cache, scheduler: Scheduler
