@@ -28,9 +28,10 @@ class Row:
     features: tuple[str, ...]
     methods: tuple[str, ...] = SINGLE_VIEW
     settings: dict[str, Any] = field(default_factory=dict)
+    seeds: tuple[int, ...] = SEEDS
 
     def cells(self) -> list[str]:
-        runs = [_accuracies(self._experiment(self.methods, seed).train()) for seed in SEEDS]
+        runs = [_accuracies(self._experiment(self.methods, seed).train()) for seed in self.seeds]
         means = {method: f"{mean(run[method] for run in runs):.1f}" for method in self.methods}
         seeds = ", ".join(f"{run['bridge']:.1f}" for run in runs)
         return [self.heading, " + ".join(self.features), *(means.get(m, "") for m in METHODS), seeds, *self._shuffled()]
@@ -60,15 +61,17 @@ def _accuracies(study: Study) -> dict[str, float]:
 
 def rows(fir: str, jhmdb: str, skeletons: str, ixmas: str) -> list[Row]:
     actor_out = {"protocols": ["leave-one-actor-out"]}
-    video = [("trajectories",), ("network",), ("trajectories", "network")]
+    fused = ("trajectories", "network")
     joints = ("numa-skeletons.yaml", skeletons, ("skeleton",))
     return [
         Row("FIR, 5 classes, actor out", "fir.yaml", fir, ("heat",)),
         Row("FIR, 7 classes, actor out", "fir7.yaml", fir, ("heat",)),
         Row("Skeletons, cameras 1 and 2 → 3", *joints, settings={"protocols": ["unpaired"]}),
-        Row("The same with pairs, actor out", *joints, METHODS, actor_out),
-        *(Row("JHMDB, 3 splits", "jhmdb.yaml", jhmdb, features) for features in video),
-        *(Row("IXMAS subset, actor out", "ixmas-subset.yaml", ixmas, features, METHODS) for features in video),
+        Row("The same with pairs, actor out, one seed", *joints, METHODS, actor_out, SEEDS[:1]),
+        Row("JHMDB, 3 splits", "jhmdb.yaml", jhmdb, fused),
+        *(Row("The same", "jhmdb.yaml", jhmdb, (source,), ("bridge",)) for source in fused),
+        Row("IXMAS subset, actor out", "ixmas-subset.yaml", ixmas, fused, METHODS),
+        *(Row("The same", "ixmas-subset.yaml", ixmas, (source,), ("bridge",)) for source in fused),
     ]
 
 

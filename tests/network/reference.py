@@ -28,6 +28,7 @@ def plain_descriptions(name, clips, **loading):
     for pixels in clips:
         frames = (pixels / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
         with torch.no_grad():
-            tokens = tower(pixel_values=torch.tensor(frames, dtype=torch.float32).permute(0, 3, 1, 2)).pooler_output
+            given = torch.tensor(frames, dtype=torch.float32).permute(0, 3, 1, 2)
+            tokens = tower(pixel_values=given, interpolate_pos_encoding=True).pooler_output
         found.append(np.hstack([tokens.numpy(), units.pop().numpy()]))
     return found

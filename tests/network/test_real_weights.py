@@ -32,7 +32,10 @@ def test_rows_are_those_of_transformers(real_data):
     from tests.network.reference import plain_descriptions
 
     corpus = extracted(config_of(clips_of(real_data, "1", 1)[:2]))
-    pixels = [Footage(Excerpt(clip.path), Sampling(8, 224, True)).sample_whole().pixels for clip in corpus.readable]
+    pixels = [
+        Footage(Excerpt(clip.path), Sampling(8, 224, True, 192)).sample_whole().pixels for clip in corpus.readable
+    ]
+    assert pixels[0].shape == (8, 192, 224, 3)
     expected = plain_descriptions(DEFAULT_MODEL, pixels, revision=DEFAULT_COMMIT)
     for rows, plain in zip(rows_of(corpus), expected, strict=True):
         for part in corpus.sources[0].columns.parts.values():

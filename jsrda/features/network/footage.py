@@ -17,6 +17,7 @@ from jsrda.features.base import Timeline
 from jsrda.video import Damaged, TimedFrame, open_video
 from jsrda.video.grey import display_mapping, luminance
 
+_WIDE = 1.1  # width over height; a frame that has been given the lower side is still wide
 _HELD_BYTES = 64 << 20  # a longer clip is decoded again, once its length is known
 _TIE = 1e-3  # of a frame: rounded timestamps must not decide between two frames that are equally near
 
@@ -35,10 +36,11 @@ class Sampling:
     frames: int
     side: int
     colour: bool
+    lower_side: int | None = None  # the height for frames that are wider than tall
 
 
 class Sample(NamedTuple):
-    pixels: np.ndarray  # (frames, side, side, 3) uint8 RGB
+    pixels: np.ndarray  # (frames, height, side, 3) uint8 RGB
     times: np.ndarray  # (frames,) from 0 at the span's first frame to 1 at its last
 
 
@@ -120,14 +122,15 @@ class Footage(Timeline):
     def _resized(self, picture: np.ndarray) -> np.ndarray:
         """Squashed rather than cropped, so that nobody at the edge is lost."""
         side, threads = self._sampling.side, cv2.getNumThreads()
+        height = (picture.shape[1] > _WIDE * picture.shape[0] and self._sampling.lower_side) or side
         cv2.setNumThreads(0)  # clips run side by side instead
         try:
             # INTER_AREA averages only if both sides shrink, and enlarges in blocks.
             for axis, size in enumerate(picture.shape[:2]):
-                if size < side:
-                    larger = (picture.shape[1], side) if axis == 0 else (side, picture.shape[0])
+                if size < (height, side)[axis]:
+                    larger = (picture.shape[1], height) if axis == 0 else (side, picture.shape[0])
                     picture = cv2.resize(picture, larger, interpolation=cv2.INTER_CUBIC)
-            return cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA)
+            return cv2.resize(picture, (side, height), interpolation=cv2.INTER_AREA)
         finally:
             cv2.setNumThreads(threads)
 

@@ -24,7 +24,9 @@ class Viewer:
 
     @property
     def sampling(self) -> Sampling:
-        return Sampling(self.architecture.num_frames, self.architecture.image_size, self.colour)
+        """A wide frame does without a seventh of the rows of patches, which saves as much time."""
+        side, patch = self.architecture.image_size, self.architecture.patch_size
+        return Sampling(self.architecture.num_frames, side, self.colour, side - side // patch // 7 * patch)
 
     def rows(self, sample: Sample) -> np.ndarray:
         """(frames, 1 + width): each frame's time, then its description. Half precision is finer than bfloat16."""
