@@ -147,7 +147,7 @@ class Detector:
 
 def is_unsure(spans: np.ndarray, unknown: np.ndarray) -> np.ndarray:
     """Which spans may show one of the actions whose label is not known."""
-    return (overlaps(spans, unknown) > NO_EVENT).any(axis=1)
+    return overlaps(spans, unknown).max(axis=1, initial=0) > NO_EVENT
 
 
 def _blocks(spans: np.ndarray) -> Iterator[np.ndarray]:

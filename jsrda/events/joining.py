@@ -19,7 +19,7 @@ def joined(clips: Sequence[Example], random: np.random.Generator) -> Example:
 
     def filler() -> np.ndarray:
         """Part of an action, steps of any actions in no order, or something steady that is like none of them."""
-        model, kind = clips[random.integers(len(clips))].vectors, random.integers(3)
+        model, kind = clips[int(random.integers(len(clips)))].vectors, random.integers(3)
         if kind == 0:
             start = random.integers(len(model))
             return model[start : start + random.integers(1, max(2, len(model) // 3))]

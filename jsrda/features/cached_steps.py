@@ -50,7 +50,7 @@ class CachedSteps:
         for attempt in range(2):
             try:
                 with open_stored(cache.path(KIND, self.key), KIND) as reader:
-                    firsts, held, block = reader.get("firsts"), -1, np.empty(0)
+                    firsts, held, block = reader.get("firsts"), -1, np.empty((0, 0))
                     while number is not None:
                         start, count = ends[number] - self.counts[number], self.counts[number]
                         if count and (index := int(np.searchsorted(firsts, start, "right")) - 1) != held:

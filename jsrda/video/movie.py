@@ -10,6 +10,7 @@ from typing import NamedTuple
 import av
 
 from jsrda.errors import InputError
+from jsrda.video.bookmark import Bookmark, identity_of, leave_bookmark, take_bookmark
 from jsrda.video.containers import find_flaw, recognise
 from jsrda.video.decoding import Converter
 from jsrda.video.demuxing import demuxer_of, video_stream
@@ -68,19 +69,32 @@ class Movie:
             yield TimedFrame(picture, time, duration)
 
     def _decode(self, start: int, end: int | None) -> Iterator[tuple[av.VideoFrame, float, float]]:
-        with naming_errors(self._path):
-            stream, playback, frames = self._unread or self._play()
-        self._unread, count = None, 0
-        with naming_errors(self._path), stream.container:
-            for frame, time, duration in islice(self._clock.spans(frames, self.fps), None if end is None else end + 1):
+        with naming_errors(self._path), ExitStack() as opened:
+            place = self._place_before(start)
+            opened.callback(place.stream.container.close)
+            count, playback = place.passed, place.playback
+            for frame, time, duration in islice(place.spans, None if end is None else end + 1 - count):
                 check_size(self._path, frame.width, frame.height)
                 count += 1
                 if count > start:
                     yield frame, time, duration
+            if start and end == count - 1:  # a recording's next range will probably be asked for next
+                opened.pop_all()
+                leave_bookmark(place._replace(passed=count))
         if playback.damaged_at is not None and (end is None or playback.damaged_at <= end):
             cause = self._flaw.cause if self._flaw else "the file is corrupt"
             raise Damaged(f"{self._path}: {cause}; the damage starts at frame {playback.damaged_at}")
         check_range(self._path, start, end, count)
+
+    def _place_before(self, start: int) -> Bookmark:
+        """Where an earlier range of this file ended, or else its beginning."""
+        identity, unread, self._unread = identity_of(self._path, self.fps), self._unread, None
+        if place := take_bookmark(identity, start):
+            if unread:
+                unread.stream.container.close()
+            return place
+        stream, playback, frames = unread or self._play()
+        return Bookmark(identity, stream, playback, self._clock.spans(frames, self.fps), 0)
 
     def _play(self) -> _Pass:
         stream = video_stream(self._path, self._demuxer)

@@ -23,6 +23,7 @@ from jsrda.records import Clip
 from jsrda.settings import validated
 from jsrda.store.cache import Cache
 from jsrda.store.registry import storable
+from jsrda.video.bookmark import drop_bookmark
 
 
 @storable("network")
@@ -53,7 +54,9 @@ class Network(Source):
         self, clips: Sequence[Clip], dataset: Dataset, cache: Cache, scheduler: Scheduler
     ) -> list[NetworkRows | InputError]:
         self.fps = dataset.fps
-        return extract_all(self._viewer(), _excerpts(clips, dataset, cache, scheduler), cache, scheduler)
+        extracted = extract_all(self._viewer(), _excerpts(clips, dataset, cache, scheduler), cache, scheduler)
+        drop_bookmark()
+        return extracted
 
     def faults(self, dataset: Dataset, cache: Cache, scheduler: Scheduler, *, decode: bool) -> list[str]:
         return footage_faults(dataset, cache, scheduler, decode=decode)

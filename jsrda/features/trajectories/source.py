@@ -28,6 +28,7 @@ from jsrda.store.cache import Cache
 from jsrda.store.registry import storable
 from jsrda.trajectories import TrajectorySettings
 from jsrda.trajectories.constants import STEPS
+from jsrda.video.bookmark import drop_bookmark
 from jsrda.video.source import DEFAULT_FPS
 
 log = logging.getLogger(__name__)
@@ -75,7 +76,9 @@ class Trajectories(Source):
 
         self.used_boxes |= any(clip.boxes for clip in clips)
         jobs = _past_errors(standardised, self._jobs(clips, dataset, cache, scheduler))
-        return _past_errors(partial(extract_all, cache, scheduler), jobs)
+        extracted = _past_errors(partial(extract_all, cache, scheduler), jobs)
+        drop_bookmark()
+        return extracted
 
     def faults(self, dataset: Dataset, cache: Cache, scheduler: Scheduler, *, decode: bool) -> list[str]:
         return footage_faults(dataset, cache, scheduler, decode=decode)
