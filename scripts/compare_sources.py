@@ -41,15 +41,13 @@ class Row:
         return Experiment(load_config(self.preset, self.data, settings.items()))
 
     def _shuffled(self) -> list[str]:
-        """The accuracy of `bridge` once the takes have swapped labels at random, and the largest class's share."""
+        """The accuracy of `bridge` once the clips have swapped labels at random, and the largest class's share."""
         experiment = self._experiment(("bridge",), SEEDS[0])
         corpus = experiment.corpus()
-        labels = {clip.take: clip.label for clip in corpus.dataset.clips}
-        takes = list(labels)
-        swapped = dict(zip(takes, np.random.default_rng(0).permutation(len(takes)), strict=True))
-        clips = tuple(replace(clip, label=labels[takes[swapped[clip.take]]]) for clip in corpus.dataset.clips)
+        labels = np.random.default_rng(0).permutation([str(clip.label) for clip in corpus.dataset.clips]).tolist()
+        clips = tuple(replace(clip, label=label) for clip, label in zip(corpus.dataset.clips, labels, strict=True))
         corpus.dataset = replace(corpus.dataset, clips=clips)
-        largest = np.unique([str(clip.label) for clip in clips], return_counts=True)[1].max() / len(clips)
+        largest = np.unique(labels, return_counts=True)[1].max() / len(clips)
         return [f"{_accuracies(experiment.train())['bridge']:.1f}", f"{100 * largest:.1f}"]
 
 

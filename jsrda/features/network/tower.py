@@ -41,7 +41,7 @@ class Tower:
         last_layer.mlp.fc2.register_forward_pre_hook(lambda _, given: setattr(self, "_units", given[0][:, 0]))
 
     def describe(self, pixels: np.ndarray) -> np.ndarray:
-        """(frames, height, side, 3) uint8 RGB → (frames, width) float32. One clip at a time, so none affects another."""
+        """(frames, height, side, 3) uint8 RGB → (frames, width) float32. No other clip affects it."""
         with one_thread(), torch.inference_mode():
             frames = torch.from_numpy(pixels).to(self._device).permute(0, 3, 1, 2)
             mean, deviation = (255 * torch.tensor(each).to(self._device).view(3, 1, 1) for each in (_MEAN, _DEVIATION))
