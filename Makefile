@@ -2,7 +2,7 @@
 #   make demo | test | lint | bench
 #   make table1 DATA=path      one table of the papers; DATA=synthetic runs it on the studio
 #   make tables DATA=folder    all of them; the folder holds ixmas/, numa/, wvu/, muhavi/ and infar/
-#   make fir DATA=path         a whole public dataset; also fir7, fir-rews, jhmdb, numa-skeletons and ixmas-subset
+#   make fir DATA=path         a whole public dataset; also fir7, fir-rews, fir-events, jhmdb, numa-skeletons and ixmas-subset
 # OUT is the folder for results, and ARGS goes to jsrda: make table1 DATA=path ARGS='--set seed=1 --jobs 4'
 
 PYTHON ?= python3
@@ -18,8 +18,8 @@ muhavi_targets := table6 table7 excerpts
 infar_targets := infar
 DATASETS := ixmas numa wvu muhavi infar
 TABLES := $(foreach dataset,$(DATASETS),$($(dataset)_targets))
-WHOLE := fir fir7 fir-rews jhmdb numa-skeletons ixmas-subset
-fir_targets := fir fir7 fir-rews
+WHOLE := fir fir7 fir-rews fir-events jhmdb numa-skeletons ixmas-subset
+fir_targets := fir fir7 fir-rews fir-events
 jhmdb_targets := jhmdb
 numa-skeletons_targets := numa-skeletons
 ixmas-subset_targets := ixmas-subset

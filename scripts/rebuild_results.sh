@@ -21,17 +21,20 @@ command_for() {
       "jsrda run --config office-caltech.yaml --data runs/office-caltech.npz" ;;
     bridge) echo "python -m scripts.compare_bridge \"\$IXMAS_SUBSET\" \"\$RENDERED_NUMA\"" ;;
     sources) echo "python -m scripts.compare_sources \"\$FIR\" \"\$JHMDB\" \"\$SKELETONS\" \"\$IXMAS_SUBSET\"" ;;
+    events) echo "python -m scripts.make_recordings ixmas \"\$IXMAS_SUBSET\" runs/joined &&" \
+      "python -m scripts.make_recordings numa \"\$SKELETONS\" runs/drawn &&" \
+      "python -m scripts.compare_events runs/joined \"\$IXMAS_SUBSET\" \"\$FIR\" runs/drawn" ;;
     cameras) echo "python -m scripts.other_cameras \"\$IXMAS_SUBSET\"" ;;
     *) echo "$1: no such result" >&2 && return 1 ;;
   esac
 }
 
-[ $# -gt 0 ] || set -- ixmas table1 table3 table4 rews office-caltech bridge cameras sources
+[ $# -gt 0 ] || set -- ixmas table1 table3 table4 rews office-caltech bridge cameras sources events
 for name; do
   command=$(command_for "$name")
   mkdir -p "runs/$name"
   case $name in
-    bridge | cameras | sources) { printf '# %s\n\n' "$name" && eval "$command"; } >"runs/$name/results.md" ;;
+    bridge | cameras | sources | events) { printf '# %s\n\n' "$name" && eval "$command"; } >"runs/$name/results.md" ;;
     table*) eval "$command" ;;
     *) eval "$command" --out "runs/$name" ;;
   esac

@@ -3,6 +3,8 @@
 import math
 import operator
 from collections.abc import Callable
+from functools import lru_cache
+from threading import get_ident
 from typing import Any
 
 import numpy as np
@@ -53,10 +55,16 @@ def weighted_powers(descriptors: np.ndarray, packed: np.ndarray) -> np.ndarray:
     if 1 + 2 * descriptors.shape[1] != terms:
         raise ValueError(f"descriptors of shape {descriptors.shape} do not fit a mixture in {terms // 2} dimensions")
     totals = np.zeros((round_up(terms, TILE_ROWS), gaussians))
-    powers = aligned(np.empty, (BLOCK_ROWS, round_up(len(totals), REGISTER_LANES)))
-    scratch = powers, aligned(np.empty, (BLOCK_ROWS, gaussians)), aligned(np.empty, totals.shape)
+    scratch = _scratch(*totals.shape, get_ident())
     _add_blocks(np.require(descriptors, np.float32, ["C", "W"]), packed, *scratch, totals)
     return totals[:terms].T
+
+
+@lru_cache(maxsize=64)
+def _scratch(terms: int, gaussians: int, thread: int) -> tuple[np.ndarray, ...]:
+    """Kept, since on the few rows of a recording's step, allocating takes as long as computing."""
+    shapes = (BLOCK_ROWS, round_up(terms, REGISTER_LANES)), (BLOCK_ROWS, gaussians), (terms, gaussians)
+    return tuple(aligned(np.empty, shape) for shape in shapes)
 
 
 @cached_kernel()

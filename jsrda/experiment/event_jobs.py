@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -48,7 +49,7 @@ class FinderJob:
     training: Sequence[SteppedReel]
     tested: Sequence[SteppedReel] = ()
 
-    @property
+    @cached_property
     def key(self) -> str:
         taught = [[[s.key for s in r.steps], r.frames.tolist(), r.labels, r.group, r.is_cut] for r in self.training]
         return key_for("events", self.encoders, self.seed, taught, [[s.key for s in r.steps] for r in self.tested])

@@ -58,10 +58,12 @@ def score_events(config: Config, corpus: Corpus, tasks: Sequence[Task]) -> tuple
     stepped = _stepped(corpus, [reel for fold in folds for reel in (*fold.training, *fold.tested)])
     sides = [[[stepped[r] for r in side if r in stepped] for side in (fold.training, fold.tested)] for fold in folds]
     jobs = [_job(config, corpus, *each) for each in sides]
-    cached = sum(corpus.cache.path("events", job.key).exists() for job in jobs)
+    answers = {job.key: corpus.cache.load("events", job.key) for job in jobs}
+    missing = [job for job in jobs if answers[job.key] is None]
     warm_up = partial(encoding.warm_up, {type(encoder) for job in jobs for _, encoder in job.encoders})
-    answers = corpus.scheduler.map("events", partial(_answer, corpus.cache), jobs, cached, warm_up)
-    in_turn, outcomes = zip(jobs, answers, strict=True), []
+    made = corpus.scheduler.map("events", partial(_answer, corpus.cache), missing, len(jobs) - len(missing), warm_up)
+    answers |= {job.key: answer for job, answer in zip(missing, made, strict=True)}
+    in_turn, outcomes = ((job, answers[job.key]) for job in jobs), []
     for outcome, own in planned:
         recordings, thresholds = [], {}
         for fold, (job, answer) in zip(own, in_turn, strict=False):

@@ -55,7 +55,7 @@ def test_a_target_is_wired(make, target):
     assert expand_tasks(stand_in.tasks, stand_in.dataset.studio.views)
 
 
-@pytest.mark.parametrize("target", ["fir", "fir7", "fir-rews", "jhmdb", "numa-skeletons", "ixmas-subset"])
+@pytest.mark.parametrize("target", ["fir", "fir7", "fir-rews", "fir-events", "jhmdb", "numa-skeletons", "ixmas-subset"])
 def test_a_whole_dataset_is_wired(make, target):
     dataset = "fir" if target.startswith("fir") else target
     ((*words, out),) = make(target)

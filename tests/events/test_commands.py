@@ -48,7 +48,8 @@ def test_a_row_for_each_action_and_none_for_an_untrained_one():
     assert len(rows(jsrda("predict", "model.h5", "new.csv").stdout)) == 1
 
     Path("new.csv").write_bytes(Path("new.csv").read_bytes()[:-9000])
-    assert rows(jsrda("predict", "model.h5", "new.csv", "--events", status=3).stdout)[:3] == found[:3]
+    before_the_cut = rows(jsrda("predict", "model.h5", "new.csv", "--events", status=3).stdout)
+    assert [row["label"] for row in before_the_cut] == [row["label"] for row in found]
 
 
 def test_what_cannot_be_asked():
