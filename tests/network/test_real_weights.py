@@ -8,6 +8,7 @@ import pytest
 import jsrda
 from jsrda.features.network.footage import Excerpt, Footage, Sampling
 from jsrda.features.network.settings import DEFAULT_COMMIT, DEFAULT_MODEL
+from jsrda.features.network.source import Network
 from tests.network.clips import extracted, manifest, python, rows_of
 
 pytestmark = pytest.mark.usefixtures("torch")
@@ -41,6 +42,13 @@ def test_rows_are_those_of_transformers(real_data):
         for part in corpus.sources[0].columns.parts.values():
             wanted = plain[:, part.start - 1 : part.stop - 1]
             assert np.linalg.norm(rows[:, part] - wanted) < 0.05 * np.linalg.norm(wanted)
+
+
+@pytest.mark.parametrize(("square", "height"), [(False, 192), (True, 224)])
+def test_the_height_of_wide_frames(real_data, square, height):
+    excerpt = Excerpt(clips_of(real_data, "1", 1)[0][0])
+    sampling = Network({"square": square})._viewer().sampling
+    assert Footage(excerpt, sampling).sample_whole().pixels.shape == (8, height, 224, 3)
 
 
 def test_a_model_labels_new_clips_and_scores_chance_with_shuffled_labels(real_data):

@@ -14,3 +14,4 @@ class NetworkSettings(Settings):
     model: Annotated[str, MinLen(1)] = DEFAULT_MODEL  # a repository on the model hub, or a folder
     revision: Annotated[str, MinLen(1)] | None = None  # a commit, tag or branch of the repository
     colour: bool = True
+    square: bool = False  # wide frames too get all rows of patches

@@ -78,7 +78,7 @@ class Network(Source):
         check_extra()
         settings = validated(NetworkSettings, self.section, self.name)
         self.weights = self.weights or pinned(settings)
-        return Viewer(self.weights, self.weights.architecture(), settings.colour)
+        return Viewer(self.weights, self.weights.architecture(), settings.colour, settings.square)
 
 
 def _excerpts(

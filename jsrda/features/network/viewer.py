@@ -21,12 +21,14 @@ class Viewer:
     weights: Weights
     architecture: Architecture
     colour: bool
+    square: bool = False
 
     @property
     def sampling(self) -> Sampling:
         """A wide frame does without a seventh of the rows of patches, which saves as much time."""
         side, patch = self.architecture.image_size, self.architecture.patch_size
-        return Sampling(self.architecture.num_frames, side, self.colour, side - side // patch // 7 * patch)
+        lower_side = None if self.square else side - side // patch // 7 * patch
+        return Sampling(self.architecture.num_frames, side, self.colour, lower_side)
 
     def rows(self, sample: Sample) -> np.ndarray:
         """(frames, 1 + width): each frame's time, then its description. Half precision is finer than bfloat16."""
