@@ -5,6 +5,7 @@ Usage: python -m scripts.compare_sources FIR JHMDB SKELETONS IXMAS_SUBSET
 
 import sys
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from statistics import mean
 from typing import Any
 
@@ -44,10 +45,14 @@ class Row:
         """The accuracy of `bridge` once the clips have swapped labels at random, and the largest class's share."""
         experiment = self._experiment(("bridge",), SEEDS[0])
         corpus = experiment.corpus()
-        labels = np.random.default_rng(0).permutation([str(clip.label) for clip in corpus.dataset.clips]).tolist()
-        clips = tuple(replace(clip, label=label) for clip, label in zip(corpus.dataset.clips, labels, strict=True))
+        # A pair must keep one label. Without pairs, a take's clips can be on both sides, and so must not.
+        unit = attrgetter("name" if experiment.config.settings.protocols == ("unpaired",) else "take")
+        labels = {unit(clip): str(clip.label) for clip in corpus.dataset.clips}
+        takes = list(labels)
+        swapped = dict(zip(takes, np.random.default_rng(0).permutation(len(takes)), strict=True))
+        clips = tuple(replace(clip, label=labels[takes[swapped[unit(clip)]]]) for clip in corpus.dataset.clips)
         corpus.dataset = replace(corpus.dataset, clips=clips)
-        largest = np.unique(labels, return_counts=True)[1].max() / len(clips)
+        largest = np.unique([str(clip.label) for clip in clips], return_counts=True)[1].max() / len(clips)
         return [f"{_accuracies(experiment.train())['bridge']:.1f}", f"{100 * largest:.1f}"]
 
 
