@@ -8,8 +8,9 @@ import pytest
 import jsrda as api
 from jsrda.events import detector
 from jsrda.report import event_scores
+from jsrda.studio import StudioSettings, film_take, studio_takes, write_manifest
 from jsrda.video import open_video, write_video
-from tests.experiment.samples import SMALL, computed, entries, feature_config, jsrda, refusal, rows, save, video_config
+from tests.experiment.samples import STUDIO, computed, entries, feature_config, jsrda, refusal, rows, save
 from tests.heat.rooms import recording, write_dataset, write_log
 
 
@@ -108,16 +109,18 @@ def test_per_frame_arrays():
     )
 
 
-def test_video_from_cut_clips_and_nothing_in_idle_noise(studio):
-    model = api.fit(video_config(studio, methods=["bridge"], **SMALL), events=True, jobs=1)
-    parts, events = [], []
-    for row in rows(studio / "manifest.csv"):
-        if (row["view"], row["actor"]) == ("b", "actor01"):
-            frames = list(open_video(studio / row["path"]).frames())
-            events.append((row["label"], len(parts) + 30, len(parts) + 29 + len(frames)))
-            parts += [frames[0]] * 30 + frames + [frames[-1]] * 30
-    write_video("long.avi", parts)
-    assert_found([(each.label, each.start, each.end) for each in model.predict("long.avi", events=True)], events)
-    noise = np.random.default_rng(0).normal(0, 4, (200, *parts[0].shape))
-    write_video("idle.avi", np.clip(parts[0] + noise, 0, 255).astype(np.uint8))
+def test_video_from_cut_clips_and_nothing_in_idle_noise():
+    settings = StudioSettings(**STUDIO | {"views": ["a"], "actors": 4, "frames": 50})
+    write_manifest(settings, Path("clips"))
+    for take in studio_takes(settings):
+        film_take(settings, take, Path("clips"))
+    config = {"dataset": {"layout": "manifest", "root": "clips"}, "fisher": {"gaussians": 16}}
+    model = api.fit(config, events=True, jobs=1)
+    for row in rows(Path("clips/manifest.csv"))[::4]:
+        frames = list(open_video(Path("clips", row["path"])).frames())
+        write_video("long.avi", [frames[0]] * 100 + frames + [frames[-1]] * 60)
+        found = [(each.label, each.start, each.end) for each in model.predict("long.avi", events=True)]
+        assert_found(found, [(row["label"], 100, 99 + len(frames))])
+    noise = np.random.default_rng(0).normal(0, 4, (200, *frames[0].shape))
+    write_video("idle.avi", np.clip(frames[0] + noise, 0, 255).astype(np.uint8))
     assert model.predict("idle.avi", events=True, threshold=0.01) == []
