@@ -13,9 +13,9 @@ import h5py
 import numpy as np
 import pytest
 import yaml
+from jsrda.cli.main import main
 
 import jsrda as api
-from jsrda.cli.main import main
 from jsrda.config.recipes import SHARED_KEYS
 from jsrda.config.schema import RunSettings
 from jsrda.filenames import find_clips

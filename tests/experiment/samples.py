@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 import yaml
 from click.testing import CliRunner
-
 from jsrda.cli.main import main
+
 from jsrda.studio import StudioSettings, film_take, studio_takes, write_manifest
 
 REPOSITORY = Path(__file__).parents[2]
