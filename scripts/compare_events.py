@@ -18,7 +18,7 @@ from jsrda.config.files import load_config
 from jsrda.experiment.events import score_events
 from jsrda.experiment.runner import Experiment
 from jsrda.experiment.training import tasks_of
-from jsrda.records import EventOutcome
+from jsrda.records import EventOutcome, Label
 from jsrda.report import event_scores
 from scripts.compare_bridge import SEEDS
 
@@ -37,10 +37,10 @@ def row(heading: str, found: list[EventOutcome]) -> str:
 
 
 def only(label: str, outcome: EventOutcome) -> EventOutcome:
-    recordings = (
-        replace(each, **{side: tuple(e for e in getattr(each, side) if e.label == label) for side in ("true", "found")})
-        for each in outcome.recordings
-    )
+    def kept(events: tuple[Label, ...]) -> tuple[Label, ...]:
+        return tuple(event for event in events if event.label == label)
+
+    recordings = (replace(each, true=kept(each.true), found=kept(each.found)) for each in outcome.recordings)
     return replace(outcome, recordings=tuple(recordings))
 
 
