@@ -22,6 +22,7 @@ class StepEncoder:
 
     encoder: Encoder
     axes: np.ndarray  # (encoder.dimensions, at most WIDTH)
+    faintest: float | None = None  # a window of a lower clarity is idle
 
     @classmethod
     def fitted(cls, encoder: Encoder, windows: Sequence[np.ndarray], columns: Columns) -> Self:

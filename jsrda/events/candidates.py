@@ -8,6 +8,7 @@ SHIFTS = 5  # candidates of one length lie this part of it apart
 PARTS = 3
 FLANK = 3  # on each side: what goes before and after shows whether a span is cut well
 WEIGHTS = (1.0, *[0.6] * PARTS, 0.4, 0.4)  # of the whole span, its parts and its flanks
+_LEAST_BUSY = 0.2  # the share of its steps in which something must happen
 _QUIET = 0.05  # a mean vector shorter than this is not scaled up to length 1
 
 
@@ -29,7 +30,7 @@ def candidates(lengths: np.ndarray, after: int, until: int, *, is_end: bool) -> 
 
 def shows_something(vectors: np.ndarray, spans: np.ndarray) -> np.ndarray:
     busy = np.concatenate([[0], np.cumsum(vectors.any(axis=1))])
-    return busy[spans[:, 1]] > busy[spans[:, 0]]
+    return busy[spans[:, 1]] - busy[spans[:, 0]] > _LEAST_BUSY * (spans[:, 1] - spans[:, 0])
 
 
 def described(vectors: np.ndarray, spans: np.ndarray) -> np.ndarray:

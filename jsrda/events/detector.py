@@ -19,7 +19,8 @@ FREQUENCIES = 1000  # of the random Fourier features, whose products approximate
 REGULARISATION = 0.5
 NO_EVENT, WHOLE_EVENT = 0.25, 0.8  # overlaps whose targets are 0 and 1
 THRESHOLDS = np.arange(10, 72, 2) / 100
-_SMOOTHING = 0.04  # of F1 over the thresholds, so that the middle of a plateau is chosen
+_SMOOTHING = 0.04  # of F1 over the thresholds
+_AS_GOOD = 0.005  # of the thresholds whose F1 is this close to the best, the middle one is chosen
 _BLOCK = 2048  # candidates
 _STEPS_AT_ONCE = 16
 
@@ -64,7 +65,9 @@ class Detector:
             counts += sum(self._counts(example) for example in fold)
         f1 = counts[:, 0] / np.maximum(counts[:, 1], 1)
         nearness = np.exp(-(((THRESHOLDS[:, None] - THRESHOLDS) / _SMOOTHING) ** 2) / 2)
-        best = np.argmax(nearness @ f1 / nearness.sum(axis=1)) if f1.any() else len(THRESHOLDS) // 2
+        smooth = nearness @ f1 / nearness.sum(axis=1)
+        plateau = np.flatnonzero(smooth >= smooth.max() - _AS_GOOD)
+        best = plateau[len(plateau) // 2]
         self.coefficients_, self.threshold_ = _solution(total), float(THRESHOLDS[best])
         return self
 
@@ -94,7 +97,7 @@ class Detector:
         return features
 
     def _scored(self, vectors: np.ndarray, spans: np.ndarray) -> _Scored:
-        """Without the candidates in which nothing happens."""
+        """Without the candidates in which hardly anything happens."""
         spans = spans[shows_something(vectors, spans)]
         blocks = [self._features(vectors, block) @ self.coefficients_ for block in _blocks(spans)]
         scores = np.concatenate([np.empty((0, self.classes)), *blocks])

@@ -6,7 +6,8 @@ import numpy as np
 
 from jsrda.events.examples import Example
 
-LONGEST_PAUSE = 5  # steps
+SHORT_PAUSE = 5  # steps, at most
+LONG_PAUSES = 0.3  # this share may last as long as a clip
 ENOUGH_CLIPS, MOST_ROUNDS = 120, 4  # a few clips are each used several times, with other neighbours
 
 
@@ -15,7 +16,8 @@ def joined(clips: Sequence[Example], random: np.random.Generator) -> Example:
     centre, spread = pool.mean(axis=0), pool.std(axis=0)
 
     def pause() -> np.ndarray:
-        return np.zeros((random.integers(LONGEST_PAUSE + 1), pool.shape[1]))
+        longest = SHORT_PAUSE if random.random() > LONG_PAUSES else len(pool) // len(clips)
+        return np.zeros((random.integers(longest + 1), pool.shape[1]))
 
     def filler() -> np.ndarray:
         """Part of an action, steps of any actions in no order, or something steady that is like none of them."""

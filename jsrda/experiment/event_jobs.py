@@ -1,7 +1,7 @@
 """Files' cached steps and their events → a fitted event finder."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
@@ -11,8 +11,9 @@ from jsrda.encoding import Encoder, joined
 from jsrda.encoding.steps import StepEncoder
 from jsrda.events.detector import Detector
 from jsrda.events.examples import UNKNOWN, Example
+from jsrda.features.base import least_clarity
 from jsrda.features.cached_steps import CachedSteps
-from jsrda.features.steps import STEP
+from jsrda.features.steps import STEP, StepClock
 from jsrda.inference.events import EventFinder, step_vectors
 from jsrda.store.cache import Cache, key_for
 
@@ -28,16 +29,19 @@ class SteppedReel:
     group: int
     is_cut: bool
 
-    @property
+    @cached_property
     def spans(self) -> np.ndarray:
         """In steps."""
-        return np.minimum(self.steps[0].times[self.frames] / STEP, self.steps[0].steps - np.array([0.5, 0]))
+        lead = self.steps[0]
+        edges = np.array(StepClock(lead.times).starts)
+        ends = np.minimum(edges[self.frames[:, 1]], edges[self.frames[:, 1] - 1] + max(2 / lead.fps, 1))
+        return np.minimum(np.column_stack([edges[self.frames[:, 0]], ends]) / STEP, lead.steps - np.array([0.5, 0]))
 
     def vectors(self, cache: Cache, encoders: Sequence[StepEncoder]) -> np.ndarray:
         by_name, parts = {each.job.source.name: each for each in self.steps}, []
         for encoder in encoders:
             steps = by_name[encoder.source_name]
-            vectors = step_vectors(encoder, steps.windows(cache), steps.job.source.step_stride)
+            vectors = step_vectors(encoder, steps.windows(cache), steps.job.source)
             parts.append(np.array([*islice(vectors, steps.steps)]))
         return joined([part[: min(map(len, parts))] for part in parts])
 
@@ -81,4 +85,7 @@ class FinderJob:
         windows = [
             rows.copy() for reel, own in by_reel for rows in reel.steps[number].windows(cache, np.flatnonzero(own))
         ]
-        return StepEncoder.fitted(encoder, windows, source.columns)
+        fitted = StepEncoder.fitted(encoder, windows, source.columns)
+        if all(reel.is_cut for reel in self.training):  # no recording shows what idle time looks like
+            return replace(fitted, faintest=least_clarity([*map(source.clarity, windows)]))
+        return fitted

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import compress
@@ -16,12 +17,13 @@ from jsrda.errors import InputError
 from jsrda.events.detector import Found, is_unsure
 from jsrda.experiment.corpus import Corpus
 from jsrda.experiment.event_jobs import FinderJob, SteppedReel
-from jsrda.features.cached_steps import CachedSteps, StepJob, extract_steps
+from jsrda.features.cached_steps import CachedSteps, StepJob, content_of, extract_steps
 from jsrda.features.ranges import framed, is_timed
-from jsrda.inference.events import EventFinder, frames_of
+from jsrda.features.steps import StepClock
+from jsrda.inference.events import EventFinder, event_seconds
 from jsrda.parallel.scheduler import on_one_thread
 from jsrda.protocols import Skipped
-from jsrda.protocols.recordings import Reel, ReelFold, by_fixed_splits, for_training, people_out, reels_of
+from jsrda.protocols.recordings import Reel, by_fixed_splits, for_training, people_out, reels_of
 from jsrda.records import EventOutcome, Label, SearchedRecording, Task
 from jsrda.store.cache import Cache
 
@@ -31,48 +33,53 @@ def fit_finder(config: Config, corpus: Corpus, task: Task) -> EventFinder:
     reels = for_training(_reels(corpus), task, hide_target=False)
     stepped = _stepped(corpus, reels)
     job = _job(config, corpus, [stepped[reel] for reel in reels if reel in stepped])
-    if not any(reel.labels for reel in job.training):
+    if not any(label for reel in job.training for label in reel.labels):
         raise InputError(f"{corpus.dataset.name}: no file with events can be read; {min(corpus.failed.values())}")
     return on_one_thread(job.fitted, corpus.cache)
 
 
 def score_events(config: Config, corpus: Corpus, tasks: Sequence[Task]) -> tuple[EventOutcome, ...]:
-    reels, settings = _reels(corpus), config.settings
-    is_fixed = settings.protocols[0] == "fixed-split"
-    knows_actors = all(reel.actors for reel in reels)
-    protocol = "fixed-split" if is_fixed else "leave-one-actor-out" if knows_actors else "leave-one-recording-out"
-    planned: list[tuple[EventOutcome, list[ReelFold]]] = []
-    for task in tasks:
-        outcome = EventOutcome(protocol, task.sources, task.target)
-        try:
-            folds = [
-                *(by_fixed_splits(reels, task, settings.fixed_split.only) if is_fixed else people_out(reels, task))
-            ]
-            planned.append(
-                (outcome if folds else replace(outcome, skipped="no recording is wholly a test file"), folds)
-            )
-        except Skipped as reason:
-            planned.append((replace(outcome, skipped=str(reason)), []))
-
-    folds = [fold for _, own in planned for fold in own]
-    stepped = _stepped(corpus, [reel for fold in folds for reel in (*fold.training, *fold.tested)])
-    sides = [[[stepped[r] for r in side if r in stepped] for side in (fold.training, fold.tested)] for fold in folds]
-    jobs = [_job(config, corpus, *each) for each in sides]
+    reels = _reels(corpus)
+    planned = [_planned(config, corpus, reels, task) for task in tasks]
+    jobs = [job for _, by_fold in planned for job in by_fold.values()]
     answers = {job.key: corpus.cache.load("events", job.key) for job in jobs}
     missing = [job for job in jobs if answers[job.key] is None]
     warm_up = partial(encoding.warm_up, {type(encoder) for job in jobs for _, encoder in job.encoders})
     made = corpus.scheduler.map("events", partial(_answer, corpus.cache), missing, len(jobs) - len(missing), warm_up)
     answers |= {job.key: answer for job, answer in zip(missing, made, strict=True)}
-    in_turn, outcomes = ((job, answers[job.key]) for job in jobs), []
-    for outcome, own in planned:
-        recordings, thresholds = [], {}
-        for fold, (job, answer) in zip(own, in_turn, strict=False):
-            recordings += [
-                _searched(r, fold.name, answer["classes"], f) for r, f in zip(job.tested, answer["found"], strict=True)
-            ]
-            thresholds[fold.name] = answer["threshold"]
+    outcomes = []
+    for outcome, by_fold in planned:
+        recordings = [
+            _searched(reel, fold, answers[job.key]["classes"], found)
+            for fold, job in by_fold.items()
+            for reel, found in zip(job.tested, answers[job.key]["found"], strict=True)
+        ]
+        thresholds = {fold: answers[job.key]["threshold"] for fold, job in by_fold.items()}
         outcomes.append(replace(outcome, recordings=tuple(recordings), thresholds=thresholds))
     return tuple(outcomes)
+
+
+def _planned(
+    config: Config, corpus: Corpus, reels: Sequence[Reel], task: Task
+) -> tuple[EventOutcome, dict[str, FinderJob]]:
+    """The task's empty outcome, and a job for each of its folds."""
+    settings, jobs = config.settings, {}
+    is_fixed = settings.protocols[0] == "fixed-split"
+    people = "leave-one-actor-out" if all(reel.actors for reel in reels) else "leave-one-recording-out"
+    outcome = EventOutcome("fixed-split" if is_fixed else people, task.sources, task.target)
+    try:
+        folds = [*(by_fixed_splits(reels, task, settings.fixed_split.only) if is_fixed else people_out(reels, task))]
+        if not folds:
+            raise Skipped("no recording is wholly a test file")
+        stepped = _stepped(corpus, [reel for fold in folds for reel in (*fold.training, *fold.tested)])
+        for fold in folds:
+            training, tested = ([stepped[r] for r in side if r in stepped] for side in (fold.training, fold.tested))
+            if not any(label for reel in training for label in reel.labels):
+                raise Skipped(f"no file that fold '{fold.name}' would train on can be read")
+            jobs[fold.name] = _job(config, corpus, training, tested)
+    except Skipped as reason:
+        return replace(outcome, skipped=str(reason)), {}
+    return outcome, jobs
 
 
 def check_sources(corpus: Corpus) -> None:
@@ -82,8 +89,11 @@ def check_sources(corpus: Corpus) -> None:
 
 def _reels(corpus: Corpus) -> list[Reel]:
     check_sources(corpus)
-    dataset = corpus.dataset
-    return reels_of(dataset.clips, dataset.other_actions, dataset.other_people, corpus.copies())
+    dataset, contents = corpus.dataset, {}
+    for path in {clip.path for clip in (*dataset.clips, *dataset.other_actions)}:
+        with suppress(InputError):  # it is reported when it is read
+            contents[path] = content_of(corpus.cache, corpus.sources[0], path)
+    return reels_of(dataset.clips, dataset.other_actions, dataset.other_people, corpus.copies(), contents)
 
 
 def _job(
@@ -97,7 +107,9 @@ def _stepped(corpus: Corpus, reels: Sequence[Reel]) -> dict[Reel, SteppedReel]:
     files = {reel.path: reel.clips[0].boxes for reel in reels}
     by_source = [
         extract_steps(
-            [StepJob(source, *file, corpus.dataset.fps) for file in files.items()], corpus.cache, corpus.scheduler
+            [StepJob(source.for_steps(), *file, corpus.dataset.fps) for file in files.items()],
+            corpus.cache,
+            corpus.scheduler,
         )
         for source in corpus.sources
         if files
@@ -138,12 +150,15 @@ def _searched(reel: SteppedReel, fold: str, classes: Sequence[str], found: Seque
     times, fps = reel.steps[0].times, reel.steps[0].fps
 
     def label(name: str, score: float, first: int, last: int) -> Label:
-        return Label(reel.name, name, score, first, last, fps, float(times[first]), float(times[last + 1]))
+        return Label(
+            reel.name, name, score, first, last, fps, *event_seconds(times[first], times[last], times[last + 1], fps)
+        )
 
+    clock = StepClock(times[:-1])
     listed = zip(reel.labels, reel.frames.tolist(), strict=True)
     true = sorted((label(name, 1.0, first, stop - 1) for name, (first, stop) in listed if name), key=lambda e: e.start)
     events = [Found(*each) for each in found]
     unknown = reel.spans[np.array([name is None for name in reel.labels], bool)]
     unsure = is_unsure(np.array([each[:2] for each in events]).reshape(-1, 2), unknown)
-    kept = (label(classes[e.label], e.score, *frames_of(e, times[:-1])) for e in compress(events, ~unsure))
+    kept = (label(classes[e.label], e.score, *clock.frames_of(e.start, e.stop)) for e in compress(events, ~unsure))
     return SearchedRecording(reel.name, fold, float(times[-1]), tuple(true), tuple(kept))

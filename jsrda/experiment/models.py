@@ -38,8 +38,10 @@ def fit_model(experiment: Experiment, task_name: str | None = None, method_name:
     task = tasks[0]
 
     fold = train_on_everything(dataset.clips, task)
-    if len({clip.label for clip in fold.labelled}) < 2:
-        raise InputError(f"{dataset.name}: task {task} needs labelled clips of at least two classes")
+    if len({clip.label for clip in fold.labelled}) < (1 if config.settings.events else 2):
+        raise InputError(
+            f"{dataset.name}: task {task} needs labelled clips of at least two classes, or of one for events"
+        )
     if recipe.method.needs_pairs and not fold.pairs:
         raise InputError(f"{dataset.name}: {recipe.label} needs pairs, and no take of task {task} has all its views")
     corpus.extract(clip for clip in dataset.clips if task.view_of(clip) in task.views)

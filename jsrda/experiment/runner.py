@@ -11,7 +11,7 @@ from jsrda.datasets import load_dataset
 from jsrda.errors import InputError
 from jsrda.experiment.corpus import Corpus
 from jsrda.experiment.events import check_sources, score_events
-from jsrda.experiment.training import answer, nothing_to_run, outcome_of, plan, splits_of, tasks_of
+from jsrda.experiment.training import NothingToRun, answer, nothing_to_run, outcome_of, plan, splits_of, tasks_of
 from jsrda.features.registry import SourceSettings, sources_for
 from jsrda.parallel.scheduler import Scheduler
 from jsrda.records import Study, Sweep
@@ -73,17 +73,25 @@ class Experiment:
 
     def evaluate(self, *, sweeps_only: bool = False) -> Study:
         """`train`, with the events and the sources' pictures for the report."""
-        wants_events, corpus = self.config.settings.events and not sweeps_only, self.corpus()
-        if wants_events:
-            check_sources(corpus)
-        study = self.train(sweeps_only=sweeps_only)
-        if wants_events:
-            events = score_events(self.config, self.extract(), tasks_of(self.config, corpus))
-            study = replace(study, events=events, failed=study.failed | corpus.failed)
+        corpus, wants_events = self.corpus(), self.config.settings.events and not sweeps_only
+        study = self._with_events() if wants_events else self.train(sweeps_only=sweeps_only)
         if not (self.config.settings.picture and corpus.rows):
             return study
         drawn = [source.pictures(rows) for source, rows in corpus.by_source()]
         return replace(study, pictures={caption: picture for each in drawn for caption, picture in each.items()})
+
+    def _with_events(self) -> Study:
+        """Events can be scored where clips cannot, as for a single class."""
+        corpus, refusal = self.corpus(), None
+        check_sources(corpus)
+        try:
+            study = self.train()
+        except NothingToRun as error:
+            refusal, study = error, self._circumstances(self.extract())
+        events = score_events(self.config, self.extract(), tasks_of(self.config, corpus))
+        if refusal and all(outcome.skipped for outcome in events):
+            raise InputError(f"{refusal}; events: {events[0].skipped}")
+        return replace(study, events=events, failed=study.failed | corpus.failed)
 
     def _refuse_if_idle(self, grid: Grid) -> None:
         """Only now is it known which sources there are, and so which settings count."""

@@ -19,6 +19,10 @@ from jsrda.records import NO_MOTION, Input, Outcome, Prediction, Task, Untrained
 from jsrda.store.cache import Cache
 
 
+class NothingToRun(InputError):
+    """No task can be run."""
+
+
 @dataclass
 class PlannedOutcome:
     """One method on one task under one protocol, before it has run."""
@@ -48,11 +52,11 @@ def splits_of(config: Config, corpus: Corpus) -> list[Split]:
     return splits
 
 
-def nothing_to_run(reasons: Iterable[str], corpus: Corpus) -> InputError:
+def nothing_to_run(reasons: Iterable[str], corpus: Corpus) -> NothingToRun:
     unread = (
         f". {len(corpus.failed)} clips are unreadable, such as {min(corpus.failed.values())}" if corpus.failed else ""
     )
-    return InputError(f"{corpus.dataset.name}: every task is skipped. {'; '.join(dict.fromkeys(reasons))}{unread}")
+    return NothingToRun(f"{corpus.dataset.name}: every task is skipped. {'; '.join(dict.fromkeys(reasons))}{unread}")
 
 
 def plan(config: Config, corpus: Corpus) -> Iterator[PlannedOutcome]:

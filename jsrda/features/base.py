@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
@@ -102,6 +102,14 @@ class Source(ABC):
     ) -> Sequence[ClipRows | InputError]:
         """A clip that cannot be read gives its error, and the others go on."""
 
+    def for_steps(self) -> Self:
+        """Without what it has learned from labelled ranges, which may be tested people's."""
+        return self
+
+    def clarity(self, rows: np.ndarray) -> float:
+        """How clearly a span shows somebody, for a source that has rows even for an empty room."""
+        return 1.0
+
     def file_of(self, clip: Path) -> Path:
         """What it reads: the clip itself, or a file that belongs to it."""
         return clip
@@ -153,3 +161,8 @@ class Source(ABC):
 
     def warm_up(self) -> None:  # noqa: B027
         """Compile its kernels, once for all workers."""
+
+
+def least_clarity(of_actions: Sequence[float]) -> float:
+    """A span that is fainter than every action, and far fainter than the usual one, shows nobody."""
+    return min(0.85 * min(of_actions), 0.5 * float(np.median(of_actions)))

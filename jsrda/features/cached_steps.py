@@ -16,7 +16,7 @@ from jsrda.features.base import Source
 from jsrda.features.steps import step_rows
 from jsrda.features.together import Together
 from jsrda.parallel.scheduler import Scheduler
-from jsrda.store.cache import Cache, key_for
+from jsrda.store.cache import REVISIONS, Cache, key_for
 from jsrda.store.fingerprints import users_digest
 from jsrda.store.storage import Unreadable, new_stored, open_stored
 from jsrda.video import source_files
@@ -85,10 +85,18 @@ def extract_steps(jobs: Sequence[StepJob], cache: Cache, scheduler: Scheduler) -
     return [next(made) if isinstance(each, str) else each for each in found]
 
 
+def content_of(cache: Cache, source: Source, path: Path) -> str:
+    """The same for copies of a file."""
+    return users_digest(cache, source_files(source.file_of(path)))
+
+
 def _key(cache: Cache, job: StepJob) -> str:
     source: Any = job.source
-    files = [*source_files(source.file_of(job.path)), *([job.boxes] if job.boxes else [])]
-    return key_for(KIND, source.name, asdict(source), users_digest(cache, files), job.fps)
+    # Footage beside the source's file gives it its clock.
+    others = [*(source_files(job.path) if source.file_of(job.path) != job.path else []), *filter(None, [job.boxes])]
+    content = content_of(cache, source, job.path), others and users_digest(cache, others)
+    revisions = REVISIONS.get(source.name), getattr(source, "revision", None)
+    return key_for(KIND, source.name, revisions, asdict(source), content, job.fps)
 
 
 def _look_up(cache: Cache, job: StepJob) -> CachedSteps | InputError | str:

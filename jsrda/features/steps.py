@@ -1,47 +1,64 @@
 """A recording as a series of short windows, one for each step of time. Events are found among these."""
 
+from array import array
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from jsrda.features.base import Source
+from jsrda.features.base import Recording, Source
 from jsrda.features.together import Together
 
-STEP = 0.2  # seconds
+STEP, LONGEST_PAUSE = 0.2, 60.0  # seconds
+
+
+class StepClock:
+    """When each frame starts, with long pauses shortened, so that the number of steps follows that of the frames."""
+
+    def __init__(self, times: Sequence[float] | np.ndarray) -> None:
+        self._times, self._starts, self._skipped = times, array("d"), 0.0
+
+    @property
+    def starts(self) -> Sequence[float]:
+        """Of all frames so far: `times` may grow."""
+        for frame in range(len(self._starts), len(self._times)):
+            pause = self._times[frame] - self._times[frame - 1] if frame else 0
+            self._skipped += max(0, pause - LONGEST_PAUSE)
+            self._starts.append(self._times[frame] - self._skipped)
+        return self._starts
+
+    def frame_at(self, seconds: float) -> int:
+        """The first that starts then or later, allowing for rounding."""
+        return bisect_left(self.starts, seconds - 1e-4)
+
+    def frames_of(self, start: int, stop: int) -> tuple[int, int]:
+        """The first and the last frame of these steps."""
+        first = min(self.frame_at(start * STEP), len(self._times) - 1)
+        return first, max(first, self.frame_at(stop * STEP) - 1)
 
 
 def step_rows(recording: Together, sources: Sequence[Source]) -> Iterator[list[np.ndarray | None]]:
     """For each step, the rows of each source's window about it; None where a source's last window still serves."""
-    times, widest = recording.times, max(source.step_window for source in sources)
-    reach = widest + STEP * max(source.step_stride for source in sources)
+    clock = StepClock(recording.times)
+    reach = max(source.step_window for source in sources) + STEP * max(source.step_stride for source in sources)
 
-    def rows_at(step: int, end: float) -> list[np.ndarray | None]:
-        found: list[np.ndarray | None] = []
-        for source, reader in zip(sources, recording.readers, strict=True):
-            if step % source.step_stride:
-                found.append(None)
-                continue
-            # At the two ends the window moves inwards, since a shorter one could hold no trajectory.
-            since = max(
-                0, min((step + source.step_stride / 2) * STEP - source.step_window / 2, end - source.step_window)
-            )
-            first, stop = frame_at(times, since), frame_at(times, since + source.step_window)
-            blocks = reader.span(first, stop - 1) if stop > first else None
-            found.append(np.concatenate([*blocks]) if blocks else np.empty((0, source.columns.width), np.float32))
-        return found
+    def rows_at(source: Source, reader: Recording, step: int, end: float) -> np.ndarray | None:
+        if step % source.step_stride:
+            return None
+        # At the two ends the window moves inwards, since a shorter one could hold no trajectory.
+        window = source.step_window
+        since = max(0, min((step + source.step_stride / 2) * STEP - window / 2, end - window))
+        first, stop = clock.frame_at(since), clock.frame_at(since + window)
+        blocks = reader.span(first, stop - 1) if stop > first else None
+        return np.concatenate([*blocks]) if blocks else np.empty((0, source.columns.width), np.float32)
 
-    step = 0
+    step, pairs = 0, list(zip(sources, recording.readers, strict=True))
     for known in recording.progress():
-        while step * STEP + reach <= times[known - 1]:
-            yield rows_at(step, np.inf)
+        while step * STEP + reach <= clock.starts[known - 1]:
+            yield [rows_at(*pair, step, np.inf) for pair in pairs]
             step += 1
-            recording.forget_before(frame_at(times, step * STEP - reach))
-    end = recording.seconds(0, len(times) - 1)[1]
-    for last_steps in range(step, max(1, round(end / STEP))):
-        yield rows_at(last_steps, end)
-
-
-def frame_at(times: Sequence[float] | np.ndarray, seconds: float) -> int:
-    """The first that starts then or later, allowing for rounding."""
-    return bisect_left(times, seconds - 1e-4)
+            recording.forget_before(clock.frame_at(step * STEP - reach))
+    last = len(recording.times) - 1
+    end = clock.starts[last] + min(float(np.ptp(recording.seconds(last, last))), LONGEST_PAUSE)
+    for remaining in range(step, max(1, round(end / STEP))):
+        yield [rows_at(*pair, remaining, end) for pair in pairs]

@@ -8,9 +8,9 @@ import numpy as np
 
 from jsrda.encoding import joined
 from jsrda.encoding.steps import StepEncoder
-from jsrda.events.detector import Detector, Found
+from jsrda.events.detector import Detector
 from jsrda.features.base import Source
-from jsrda.features.steps import STEP, frame_at, step_rows
+from jsrda.features.steps import StepClock, step_rows
 from jsrda.features.together import Together
 from jsrda.records import Label
 from jsrda.store.registry import storable
@@ -26,12 +26,11 @@ class EventFinder:
     detector: Detector
 
     def events(self, recording: Together, sources: Sequence[Source], threshold: float | None) -> Iterator[Label]:
+        clock = StepClock(recording.times)
         for found in self.detector.find(self._vectors(recording, sources), threshold):
-            first, last = frames_of(found, recording.times)
-            yield Label(
-                recording.name, self.classes[found.label], found.score, first, last, recording.fps,
-                *recording.seconds(first, last),
-            )  # fmt: skip
+            first, last = clock.frames_of(found.start, found.stop)
+            span = event_seconds(recording.times[first], *recording.seconds(last, last), recording.fps)
+            yield Label(recording.name, self.classes[found.label], found.score, first, last, recording.fps, *span)
 
     def _vectors(self, recording: Together, sources: Sequence[Source]) -> Iterator[np.ndarray]:
         numbers = [[source.name for source in sources].index(encoder.source_name) for encoder in self.encoders]
@@ -41,20 +40,21 @@ class EventFinder:
 
         copies = tee(step_rows(recording, sources), 1 + len(numbers))
         streams = [
-            step_vectors(encoder, windows(steps, number), sources[number].step_stride)
+            step_vectors(encoder, windows(steps, number), sources[number])
             for encoder, steps, number in zip(self.encoders, copies[1:], numbers, strict=True)
         ]
         for _, *parts in zip(copies[0], *streams, strict=False):
             yield joined([part[None] for part in parts])[0]
 
 
-def step_vectors(encoder: StepEncoder, windows: Iterator[np.ndarray], stride: int) -> Iterator[np.ndarray]:
+def step_vectors(encoder: StepEncoder, windows: Iterator[np.ndarray], source: Source) -> Iterator[np.ndarray]:
     """One for each step. The last window may serve steps past the recording's end."""
-    while batch := list(islice(windows, _STEPS_AT_ONCE // stride)):
-        yield from np.repeat(encoder.transform(batch), stride, axis=0)
+    while batch := list(islice(windows, _STEPS_AT_ONCE // source.step_stride)):
+        if (least := encoder.faintest) is not None:
+            batch = [rows if len(rows) and source.clarity(rows) >= least else rows[:0] for rows in batch]
+        yield from np.repeat(encoder.transform(batch), source.step_stride, axis=0)
 
 
-def frames_of(found: Found, starts: Sequence[float] | np.ndarray) -> tuple[int, int]:
-    """Its first and last, given when each frame starts."""
-    first = min(frame_at(starts, found.start * STEP), len(starts) - 1)
-    return first, max(first, frame_at(starts, found.stop * STEP) - 1)
+def event_seconds(start: float, last_start: float, next_start: float, fps: float) -> tuple[float, float]:
+    """An event does not last through a pause that follows its last frame."""
+    return float(start), float(min(next_start, last_start + max(2 / fps, 1)))

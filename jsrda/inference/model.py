@@ -108,7 +108,8 @@ class Model:
             source.check()
             scheduler = source.scheduler_for_inputs(scheduler)
         clips = self.sources[0].find(paths)
-        by_source = [source.inputs(clips, fps, Path(boxes) if boxes else None) for source in self.sources]
+        sources = [source.for_steps() if events else source for source in self.sources]
+        by_source = [source.inputs(clips, fps, Path(boxes) if boxes else None) for source in sources]
         inputs = list(zip(*by_source, strict=True))
         return relay(scheduler, "predict", partial(self._labels, span, events, threshold), inputs, self._warm_up)
 

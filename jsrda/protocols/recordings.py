@@ -41,9 +41,16 @@ class ReelFold:
 
 
 def reels_of(
-    events: Sequence[Clip], other_actions: Sequence[Clip], other_people: Sequence[Clip], copies: Mapping[str, str]
+    events: Sequence[Clip],
+    other_actions: Sequence[Clip],
+    other_people: Sequence[Clip],
+    copies: Mapping[str, str],
+    contents: Mapping[Path, str] | None = None,
 ) -> list[Reel]:
-    """In the order of their takes, so that no draw depends on where the files lie."""
+    """In the order of their takes, so that no draw depends on where the files lie.
+
+    `copies` and `contents` give clips and files with the same content the same id.
+    """
     listed, marked = defaultdict[Path, list[Clip]](list), defaultdict[Path, list[Clip]](list)
     for clip in sorted([*events, *other_actions], key=lambda clip: (natural_key(clip.take), natural_key(clip.view))):
         listed[clip.path].append(clip)
@@ -62,7 +69,9 @@ def reels_of(
 
     for path, clips in listed.items():
         for clip in clips:
-            for tie in enumerate([clip.actor, clip.take, clip.group, copies.get(clip.name)]):
+            for tie in enumerate(
+                [clip.actor, clip.take, clip.group, copies.get(clip.name), (contents or {}).get(path)]
+            ):
                 if tie[1] is not None:
                     leaders[leader(path)] = leader(tie)
     numbers = {each: number for number, each in enumerate(dict.fromkeys(map(leader, listed)))}

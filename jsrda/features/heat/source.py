@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from jsrda.features.columns import Columns
-from jsrda.features.heat.blob import MEASURES, measure_blobs
+from jsrda.features.heat.blob import measure_blobs
 from jsrda.features.heat.rows import COLUMNS, rows_of
 from jsrda.features.heat.warmth import warmth_of
 from jsrda.features.per_frame.measured import Measured, in_half_precision
@@ -43,9 +43,9 @@ class Heat(FrameSource):
     def rows(self, values: np.ndarray, times: np.ndarray) -> np.ndarray:
         return rows_of(values, times)
 
-    def clarity(self, values: np.ndarray) -> float:
-        """The warmth that 4% of the pixels have in a quarter of the frames. Noise has peaks too, but narrower ones."""
-        return float(np.sort(values[:, MEASURES["ranked"]][:, 4])[3 * len(values) // 4])
+    def clarity(self, rows: np.ndarray) -> float:
+        """The warmth that 3% of the pixels have in a quarter of the frames. Noise has peaks too, but narrower ones."""
+        return float(np.sort(rows[:, COLUMNS.parts["degrees"].start + 1])[3 * len(rows) // 4])
 
     def packed(self, rows: np.ndarray) -> np.ndarray:
         return in_half_precision(rows)

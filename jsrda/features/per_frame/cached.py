@@ -128,9 +128,7 @@ def _extract(
         rows = source.rows(measured.values[first:stop], measured.times[first:stop])
         # By content, so that copies are known for what they are, however their files were written.
         content = digest(source.name, source.form, rows.shape, hashlib.sha256(rows.tobytes()).hexdigest())
-        return FrameRows(
-            content, len(rows), source, file, key, first, stop - 1, source.clarity(measured.values[first:stop])
-        )
+        return FrameRows(content, len(rows), source, file, key, first, stop - 1, source.clarity(rows))
 
     return was_cached, [rows_of(framed(clip, clock) if is_timed(clip) else clip) for clip in clips]
 

@@ -16,31 +16,34 @@ if TYPE_CHECKING:
 
 class MeasuredRecording(Recording):
     def __init__(self, source: "FrameSource", clip: Path, fps: float | None) -> None:
-        self._source, self._clip, self._given_fps, self._file = source, clip, fps, source.file_of(clip)
-        self._measured = source.measure(self._file, fps)
-        if error := source.mismatch(self._file, self._measured.form):
+        self._source, file = source, source.file_of(clip)
+        self._measured = source.measure(file, fps)
+        if error := source.mismatch(file, self._measured.form):
             raise error
-        clock = self._measured.times
-        self.name, self.times = str(clip), clock[:-1].tolist()
-        self.fps = round(1 / float(np.median(np.diff(clock)) or clock[-1] / len(self.times)), 6)
+        self._clock, self._misfit = self._measured.times, None
+        if file != clip:  # the footage beside it keeps the time
+            try:
+                self._clock = self._measured.along(frame_times(clip, fps), file, clip).times
+            except InputError as misfit:
+                self._misfit = misfit
+        self.name, self.times = str(clip), self._clock[:-1].tolist()
+        self.fps = round(1 / float(np.median(np.diff(self._clock)) or self._clock[-1] / len(self.times)), 6)
 
     def whole(self) -> Blocks | None:
         return self.span(0, len(self.times) - 1)
 
     def progress(self) -> Iterator[int]:
-        if self._file != self._clip:
-            self._measured.along(frame_times(self._clip, self._given_fps), self._file, self._clip)
+        if self._misfit:  # a whole clip may have any number of rows
+            raise self._misfit
         yield len(self.times)
 
     def span(self, first: int, last: int) -> Blocks | None:
-        values = self._measured.values[first : last + 1]
-        if self._source.is_too_faint(values):
-            return None
-        rows = self._source.rows(values, self._measured.times[first : last + 1])
-        return [rows] if len(rows) else None
+        source, frames = self._source, slice(first, last + 1)
+        rows = source.rows(self._measured.values[frames], self._measured.times[frames])
+        return [rows] if len(rows) and (source.faintest is None or source.clarity(rows) >= source.faintest) else None
 
     def seconds(self, first: int, last: int) -> tuple[float, float]:
-        return self.times[first], float(self._measured.times[last + 1])
+        return self.times[first], float(self._clock[last + 1])
 
     @property
     def damage(self) -> InputError | None:

@@ -3,16 +3,16 @@
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from jsrda.datasets import Dataset
 from jsrda.errors import InputError
-from jsrda.features.base import Recording, Source
+from jsrda.features.base import Recording, Source, least_clarity
 from jsrda.features.per_frame.cached import FrameRows, extract_all
 from jsrda.features.per_frame.measured import Measured
 from jsrda.features.per_frame.recording import MeasuredRecording
@@ -20,15 +20,13 @@ from jsrda.parallel.scheduler import Scheduler
 from jsrda.records import Clip
 from jsrda.store.cache import Cache
 
-_OF_FAINTEST, _OF_USUAL = 0.85, 0.5  # a span must be below these shares of the clips' clarity to count as empty
-
 
 @dataclass
 class FrameSource(Source):
     section: dict[str, Any]  # of the config
     form: Any = None  # the commonest among the first files that are extracted
     fps: float | None = None  # of files that state none
-    faintest: float | None = None  # a span of a lower `clarity` shows nobody
+    faintest: float | None = None  # new input of a lower `clarity` shows nobody; a dataset's clips all get rows
 
     revision: ClassVar[int]  # raise it when `measure` gives other results
     quick = True
@@ -45,13 +43,8 @@ class FrameSource(Source):
     def rows(self, values: np.ndarray, times: np.ndarray) -> np.ndarray:
         """(n, columns.width) float32, from a span's values and its frames' start times. n is 0 if it shows nothing."""
 
-    def clarity(self, values: np.ndarray) -> float:
-        """How clearly a span shows somebody, for a source whose rows cannot tell."""
-        return 1.0
-
-    def is_too_faint(self, values: np.ndarray) -> bool:
-        """For new input only: a dataset's clips all get an answer."""
-        return self.faintest is not None and self.clarity(values) < self.faintest
+    def for_steps(self) -> Self:
+        return replace(self, faintest=None)
 
     def describe(self, form: Any) -> str:
         """For the message about a file that is unlike the others, after "it has"."""
@@ -70,7 +63,7 @@ class FrameSource(Source):
         if self.form is None and (forms := Counter(each.form for each in found if isinstance(each, FrameRows))):
             self.form = forms.most_common(1)[0][0]
         if self.faintest is None and (clarities := [each.clarity for each in found if isinstance(each, FrameRows)]):
-            self.faintest = min(_OF_FAINTEST * min(clarities), _OF_USUAL * float(np.median(clarities)))
+            self.faintest = least_clarity(clarities)
         return [each if isinstance(each, InputError) else self.mismatch(each.file, each.form) or each for each in found]
 
     def faults(self, dataset: Dataset, cache: Cache, scheduler: Scheduler, *, decode: bool) -> list[str]:
