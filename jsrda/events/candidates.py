@@ -8,7 +8,7 @@ SHIFTS = 5  # candidates of one length lie this part of it apart
 PARTS = 3
 FLANK = 3  # on each side: what goes before and after shows whether a span is cut well
 WEIGHTS = (1.0, *[0.6] * PARTS, 0.4, 0.4)  # of the whole span, its parts and its flanks
-_LEAST_BUSY = 0.2  # the share of its steps in which something must happen
+_LEAST_BUSY = 1 / 3  # the share of its steps in which something must happen
 _QUIET = 0.05  # a mean vector shorter than this is not scaled up to length 1
 
 

@@ -18,7 +18,7 @@ from jsrda.store.registry import storable
 FREQUENCIES = 1000  # of the random Fourier features, whose products approximate exp(x·y − 1)
 REGULARISATION = 0.5
 NO_EVENT, WHOLE_EVENT = 0.25, 0.8  # overlaps whose targets are 0 and 1
-THRESHOLDS = np.arange(10, 72, 2) / 100
+THRESHOLDS = np.arange(20, 72, 2) / 100
 _SMOOTHING = 0.04  # of F1 over the thresholds
 _AS_GOOD = 0.005  # of the thresholds whose F1 is this close to the best, the middle one is chosen
 _BLOCK = 2048  # candidates
