@@ -12,7 +12,7 @@ from annotated_types import MinLen
 from pydantic import field_validator
 
 from jsrda.config.overrides import assigned, merged, method_entries
-from jsrda.config.recipes import SHARED_KEYS, TRAJECTORY_KEYS, Recipe, as_typed, resolve_recipes
+from jsrda.config.recipes import ENCODING_KEYS, SHARED_KEYS, TRAJECTORY_KEYS, Recipe, as_typed, resolve_recipes
 from jsrda.config.yaml_text import tidy_key
 from jsrda.datasets import DatasetSettings
 from jsrda.errors import InputError
@@ -82,6 +82,8 @@ class Config:
         entries = [recipe.resolved(sources) for recipe in self.recipes]
         unused = set() if sources is None else SOURCES.keys() - {source.name for source in sources}
         document = self.settings.model_dump(mode="json", exclude=unused)
+        if self.settings.events:  # the detector takes its encoders from the top-level sections
+            document |= {key: self.document[key] for key in ENCODING_KEYS if key in self.document}
         if self.grids:
             # A method's own setting beats a swept one, so whatever a sweep changes stays where it was written.
             document |= {key: self.document[key] for key in SHARED_KEYS if key in self.document}
