@@ -8,6 +8,7 @@ from pathlib import Path
 
 import av
 import numpy as np
+from av.filter import Graph
 from av.video.reformatter import VideoReformatter
 
 from jsrda.errors import InputError
@@ -82,7 +83,7 @@ def _encode(path: Path, suffix: str, frames: Iterator[np.ndarray], fps: float) -
 
 def _with_palette(frame: av.VideoFrame) -> av.VideoFrame:
     """A frame in the 256 colours that suit it best."""
-    graph = av.filter.Graph()
+    graph = Graph()
     source = graph.add_buffer(width=frame.width, height=frame.height, format=frame.format, time_base=Fraction(1))
     split, choose = graph.add("split"), graph.add("palettegen", reserve_transparent="0")
     apply, sink = graph.add("paletteuse", dither="none"), graph.add("buffersink")
