@@ -14,8 +14,9 @@ from .clips import extract, show
 from .datasets import check, init
 from .experiments import demo, evaluate, run, sweep, train
 from .housekeeping import cache
-from .models import fit, predict
+from .models import fit
 from .options import INTERRUPTED
+from .predicting import predict
 
 
 class _Commands(click.Group):

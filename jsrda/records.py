@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     import numpy as np
 
 NO_MOTION = "no-motion"
+UNKNOWN = "unknown"
 
 Footage = Literal["real", "rendered", "synthetic", "features"]
 Side = Literal["train", "test"]
@@ -75,6 +76,8 @@ class Label:
     fps: float  # the usual rate; where it varies, only the seconds below tell the time
     start_seconds: float
     end_seconds: float  # when the last frame ends
+    person: int | None = None  # their number in the file of tracks
+    probabilities: dict[str, float] | None = field(default=None, hash=False)  # by class
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,7 @@
 """A fitted method with all that it needs to label new input, in one file."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -11,22 +9,22 @@ from typing import Any
 import numpy as np
 
 import jsrda.features.registry  # noqa: F401 (a file can name only the sources that are registered)
-from jsrda import encoding, methods
 from jsrda.encoding import Encoder, joined
 from jsrda.errors import InputError
-from jsrda.features.base import Blocks, Recording, Source
-from jsrda.features.together import Together
+from jsrda.features.base import Blocks, Source
+from jsrda.inference.answering import answers
+from jsrda.inference.calibration import Calibration
 from jsrda.inference.events import EventFinder
+from jsrda.inference.question import Question
 from jsrda.inference.windows import Window
 from jsrda.methods import Method
-from jsrda.parallel.relay import relay
 from jsrda.parallel.scheduler import Scheduler
-from jsrda.records import NO_MOTION, Label
+from jsrda.records import NO_MOTION, UNKNOWN, Label
 from jsrda.store.own_files import MODEL_FILE
 from jsrda.store.storage import Unreadable, new_stored, open_stored
 
 KIND = "model"
-_PARTS = ("task", "classes", "sources", "encoders", "width", "method", "events")  # of the file
+_PARTS = ("task", "classes", "sources", "encoders", "width", "method", "events", "calibration")  # of the file
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +36,7 @@ class Model:
     width: int  # of the vectors that the method was fitted on
     method: Method
     events: EventFinder | None = None
+    calibration: Calibration | None = None
 
     def save(self, path: str | Path) -> None:
         """Raises InputError rather than replace a file that is not a model."""
@@ -58,7 +57,7 @@ class Model:
 
     def predict(
         self,
-        paths: str | Path | Iterable[str | Path] | np.ndarray,
+        paths: Any,
         window: int | str | None = None,
         step: int | str | None = None,
         *,
@@ -66,6 +65,9 @@ class Model:
         boxes: str | Path | None = None,
         events: bool = False,
         threshold: float | None = None,
+        all_scores: bool = False,
+        unknown: bool = False,
+        tracks: str | Path | None = None,
     ) -> list[Label]:
         """A label for each video, frame folder, or clip under a folder; with `window`, a timeline for each.
 
@@ -74,82 +76,44 @@ class Model:
         takes an array or files of them, and labels each row.
 
         With `events`, there is a label for each action that is found. `threshold` replaces the least score that the
-        model chose for one.
+        model chose for one. `all_scores` adds each class's probability, and `unknown` allows that answer. With
+        `tracks`, a MOT file or a folder with one for each clip, each person gets answers of their own.
 
         Raises InputError at the first unreadable clip. Its `labels` are the answers up to there, including those for
         what decodes of a damaged recording.
         """
+        files = (Path(path) if path else None for path in (boxes, tracks))
+        question = Question(Window.parse(window, step), events, threshold, all_scores, unknown, fps, *files)
         labels: list[Label] = []
-        for answer in self.answers(paths, window, step, fps, boxes, Scheduler(1), events, threshold):
+        for answer in answers(self, paths, question, Scheduler(1)):
             if isinstance(answer, InputError):
                 answer.labels = labels
                 raise answer
             labels.append(answer)
         return labels
 
-    def answers(
-        self,
-        paths: Any,
-        window: int | str | None,
-        step: int | str | None,
-        fps: float | None,
-        boxes: str | Path | None,
-        scheduler: Scheduler,
-        events: bool = False,
-        threshold: float | None = None,
-    ) -> Iterator[Label | InputError]:
-        """`predict` on several cores: each answer as soon as it is due, going on past unreadable clips."""
-        self._check_events(events, threshold, window)
-        if span := Window.parse(window, step):
-            for source in self.sources:
-                source.check_window(int(span.length) if span.length.isdigit() else None, span.length)
-        paths = [paths] if isinstance(paths, str | Path) else list(paths) if isinstance(paths, Iterator) else paths
-        for source in self.sources:
-            source.check()
-            scheduler = source.scheduler_for_inputs(scheduler)
-        clips = self.sources[0].find(paths)
-        sources = [source.for_steps() if events else source for source in self.sources]
-        by_source = [source.inputs(clips, fps, Path(boxes) if boxes else None) for source in sources]
-        inputs = list(zip(*by_source, strict=True))
-        return relay(scheduler, "predict", partial(self._labels, span, events, threshold), inputs, self._warm_up)
-
-    def _check_events(self, events: bool, threshold: float | None, window: object) -> None:
-        if events and not self.events:
+    def check(self, question: Question) -> None:
+        """Refuse what it has not learned to answer."""
+        if question.events and not self.events:
             raise InputError("this model finds no events: fit it with --events")
-        if events and window is not None:
-            raise InputError("ask for events or for windows, not for both")
-        if threshold is not None and not (events and 0 < threshold < 1):
-            raise InputError("a threshold lies between 0 and 1, and is for events")
+        if (question.all_scores or question.unknown) and not self.calibration:
+            raise InputError("this model has no probabilities: fit it again, on at least two clips of each class")
 
-    def _labels(
-        self, window: Window | None, events: bool, threshold: float | None, openers: Sequence[Callable[[], Recording]]
-    ) -> Iterator[Label | InputError]:
-        def label(first: int, last: int, blocks: list[Blocks | None]) -> Label:
-            answer = self._classify(blocks) if any(blocks) else (NO_MOTION, 0.0)
-            return Label(recording.name, *answer, first, last, recording.fps, *recording.seconds(first, last))
-
-        try:
-            with closing(Together(openers)) as recording:
-                if events and self.events:
-                    yield from self.events.events(recording, self.sources, threshold)
-                elif window:
-                    yield from (label(*frames, recording.span(*frames)) for frames in window.over(recording))
-                else:
-                    blocks = recording.whole()
-                    yield label(0, len(recording.times) - 1, blocks)
-            if recording.damage:
-                yield recording.damage
-        except InputError as error:
-            yield error
-
-    def _classify(self, blocks: list[Blocks | None]) -> tuple[str, float]:
+    def vector(self, blocks: Sequence[Blocks | None]) -> np.ndarray:
+        """(1, width), from each source's rows of a span."""
         rows = {source.name: found or [] for source, found in zip(self.sources, blocks, strict=True)}
-        vector = joined([each.encode(rows[each.columns_["name"]])[None] for each in self.encoders], self.width)
-        numbers, scores = self.method.predict_with_score(vector)
-        return self.classes[numbers[0]], float(scores[0])
+        return joined([each.encode(rows[each.columns_["name"]])[None] for each in self.encoders], self.width)
 
-    def _warm_up(self) -> None:
-        for source in self.sources:
-            source.warm_up()
-        encoding.warm_up(map(type, self.encoders))
-        methods.warm_up()
+    def verdict(
+        self, blocks: Sequence[Blocks | None], question: Question
+    ) -> tuple[str, float, dict[str, float] | None]:
+        """A span's label and score, and the probabilities if they are asked for and anything moves."""
+        if not any(blocks):
+            return NO_MOTION, 0.0, None
+        numbers, scores = self.method.predict_with_score(vector := self.vector(blocks))
+        label, score = self.classes[numbers[0]], float(scores[0])
+        if not (self.calibration and (question.all_scores or question.unknown)):
+            return label, score, None
+        probabilities, is_unlike = self.calibration.judge(self.method, vector)
+        by_class = dict(zip(self.classes, probabilities.tolist(), strict=True)) if question.all_scores else None
+        return UNKNOWN if question.unknown and is_unlike else label, score, by_class

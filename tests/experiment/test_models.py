@@ -9,6 +9,7 @@ import pytest
 
 import jsrda as api
 from jsrda.encoding import joined
+from jsrda.inference.question import Question
 from jsrda.video import open_video, write_video
 from tests.experiment.samples import ended, jsrda, refusal, rows, save, start, video_config
 
@@ -70,7 +71,7 @@ def test_predict_goes_on_past_still_and_unreadable_clips(studio, model):
 def test_a_damaged_model_is_refused_or_unharmed(studio, model):
     trajectories = [[api.extract(studio / "wave/wave_actor01_take1_b.avi")]]
     model.save("model.h5")
-    whole, expected = Path("model.h5").read_bytes(), model._classify(trajectories)
+    whole, expected = Path("model.h5").read_bytes(), model.verdict(trajectories, Question())[:2]
     places = np.r_[0:64, np.random.default_rng(0).integers(len(whole), size=500)]
     damaged = [whole[:place] + bytes([whole[place] ^ 1 << place % 8]) + whole[place + 1 :] for place in places]
     refused = 0
@@ -82,7 +83,7 @@ def test_a_damaged_model_is_refused_or_unharmed(studio, model):
             assert str(error).startswith("damaged.h5: the file is damaged")
             refused += 1
         else:
-            assert loaded._classify(trajectories) == expected
+            assert loaded.verdict(trajectories, Question())[:2] == expected
     assert refused > 300
 
 

@@ -16,6 +16,7 @@ from jsrda.features.ranges import framed
 from jsrda.features.trajectories.recording import TrackedRecording
 from jsrda.features.trajectories.source import Trajectories
 from jsrda.features.trajectories.tracking import TrackingJob
+from jsrda.inference.question import Question
 from jsrda.inference.windows import Window
 from jsrda.trajectories import TrajectorySettings
 from jsrda.video import open_video, write_video
@@ -135,7 +136,7 @@ def test_person_boxes_apply_in_prediction(model):
     Path("boxes/a.txt").write_text("".join(f"{n} {' '.join(map(str, box[0]))} 1\n" for n, box in boxes.items()))
     moving = replace(model, sources=(Trajectories({"camera": "moving"}),))
     (without,), (given,) = moving.predict("a.avi"), moving.predict("a.avi", boxes="boxes/a.txt")
-    expected = moving._classify([[api.extract("a.avi", "boxes/a.txt", camera="moving")]])
+    expected = moving.verdict([[api.extract("a.avi", "boxes/a.txt", camera="moving")]], Question())[:2]
     assert (given.label, given.score) == (expected[0], pytest.approx(expected[1], abs=1e-5))
     assert abs(given.score - without.score) > 1e-3
     moving.save("model.h5")
