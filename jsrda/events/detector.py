@@ -22,7 +22,7 @@ THRESHOLDS = np.arange(20, 72, 2) / 100
 _SMOOTHING = 0.04  # of F1 over the thresholds
 _AS_GOOD = 0.005  # of the thresholds whose F1 is this close to the best, the middle one is chosen
 _BLOCK = 2048  # candidates
-_STEPS_AT_ONCE = 16
+_DELAY = 3  # steps: so much less patience makes up for the time that a step's window takes to be read
 
 
 class Found(NamedTuple):
@@ -71,15 +71,18 @@ class Detector:
         self.coefficients_, self.threshold_ = _solution(total), float(THRESHOLDS[best])
         return self
 
-    def find(self, vectors: Iterable[np.ndarray], threshold: float | None = None) -> Iterator[Found]:
-        """The events among a recording's step vectors, in order, each soon after its end. Memory stays flat."""
+    def find(self, vectors: Iterable[np.ndarray], threshold: float | None = None, at_once: int = 64) -> Iterator[Found]:
+        """The events among a recording's step vectors, in order, each soon after its end. Memory stays flat.
+
+        Taking more steps `at_once` is quicker, and delays the same events.
+        """
         threshold = self.threshold_ if threshold is None else threshold
         steps, held = iter(vectors), np.empty((0, len(self.frequencies_) // len(WEIGHTS)), np.float32)
         waiting, forgotten, searched, free_from, is_end = self._scored(held, np.empty((0, 2), int)), 0, 0, 0, False
         while not is_end:
-            arrived = list(islice(steps, _STEPS_AT_ONCE))
-            held, is_end = np.vstack([held, *arrived]), len(arrived) < _STEPS_AT_ONCE
-            until = forgotten + len(held) - (0 if is_end else FLANK)
+            arrived = list(islice(steps, at_once))
+            held, is_end = np.vstack([held, *arrived]), len(arrived) < at_once
+            until = max(0, forgotten + len(held) - (0 if is_end else FLANK))
             new = self._scored(held, candidates(self.lengths_, searched, until, is_end=is_end) - forgotten)
             new = new._replace(spans=new.spans + forgotten).at(new.scores > threshold)
             waiting, searched = _Scored(*map(np.concatenate, zip(waiting, new, strict=True))), until
@@ -105,7 +108,7 @@ class Detector:
 
     def _choose(self, scored: _Scored, threshold: float, free_from: int, now: float) -> tuple[np.ndarray, int]:
         worth = (scored.scores - threshold) * np.sqrt(scored.spans[:, 1] - scored.spans[:, 0])
-        return choose(scored.spans, worth, int(self.lengths_[-1]), free_from, float(now))
+        return choose(scored.spans, worth, max(1, int(self.lengths_[-1]) - _DELAY), free_from, float(now))
 
     def _products(self, examples: Sequence[Example]) -> np.ndarray:
         """XᵀX beside XᵀY, over the examples' candidates and their events themselves."""

@@ -81,13 +81,12 @@ def test_a_higher_threshold_keeps_only_higher_scores(detector):
 
 
 @pytest.mark.parametrize("at_once", [1, 7, 10_000])
-def test_events_come_early_and_do_not_depend_on_the_batches(detector, monkeypatch, at_once):
+def test_events_come_early_and_do_not_depend_on_the_batches(detector, at_once):
     vectors, read = recording(9, 30).vectors, []
     expected = [each[:3] for each in detector.find(vectors)]
-    monkeypatch.setattr(module, "_STEPS_AT_ONCE", at_once)
-    found = [(each[:3], len(read)) for each in detector.find(read.append(0) or vector for vector in vectors)]
+    found = [(each[:3], len(read)) for each in detector.find((read.append(0) or row for row in vectors), None, at_once)]
     assert [event for event, _ in found] == expected
-    assert all(count <= stop + detector.lengths_[-1] + 3 + at_once for (_, stop, _), count in found)
+    assert all(count < stop + detector.lengths_[-1] + at_once for (_, stop, _), count in found)
 
 
 @given(st.integers(0, 1000))
