@@ -1,7 +1,7 @@
 """A fold as a method sees it: vectors and training labels. No query's label gets this far."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -48,6 +48,12 @@ class Problem:
         for view, parts in enumerate(loaded):
             training[self.views == view] = joined([part[self.rows[self.views == view]] for part in parts], width)
         return training, joined([part[self.queries] for part in loaded[-1]], width)
+
+    def only(self, kept: np.ndarray) -> "Problem":
+        """With a mask of the training rows."""
+        return replace(
+            self, views=self.views[kept], rows=self.rows[kept], labels=self.labels[kept], takes=self.takes[kept]
+        )
 
     def fit(self, method: Method, training: np.ndarray, memo: dict[Any, Any]) -> Method:
         return clone(method).fit(training, self.labels, self.views, self.takes, len(self.vectors) - 1, memo)

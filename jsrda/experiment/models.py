@@ -6,6 +6,7 @@ from typing import Any
 from jsrda.config.recipes import Recipe, resolve_recipes
 from jsrda.config.schema import Config
 from jsrda.errors import InputError
+from jsrda.experiment.calibrating import fit_calibration
 from jsrda.experiment.events import check_sources, fit_finder
 from jsrda.experiment.problems import ProblemBuilder
 from jsrda.experiment.runner import Experiment
@@ -47,10 +48,9 @@ def fit_model(experiment: Experiment, task_name: str | None = None, method_name:
     corpus.extract(clip for clip in dataset.clips if task.view_of(clip) in task.views)
     clips = [clip for clip in corpus.readable if task.view_of(clip) in task.views]
     usable = [clip for clip in clips if corpus.has_rows(clip)]
+    builder = ProblemBuilder(task, usable)
     try:
-        problem = ProblemBuilder(task, usable).build_problem(
-            corpus, train_on_everything(clips, task), recipe, for_model=True
-        )
+        problem = builder.build_problem(corpus, train_on_everything(clips, task), recipe, for_model=True)
         if lost := {str(clip.label) for clip in usable if clip.label and task.is_source(clip)} - set(problem.classes):
             raise Skipped(
                 f"{recipe.label} needs pairs of every class, and '{min(lost)}' has none; the default method does not"
@@ -63,10 +63,13 @@ def fit_model(experiment: Experiment, task_name: str | None = None, method_name:
     encode_all(cache, experiment.scheduler, (part for parts in problem.vectors for part in parts))
     training, _ = on_one_thread(problem.features, cache)
     method = on_one_thread(problem.fit, recipe.method, training, {})
+    width = training.shape[1]
+    del training  # calibrating loads its own
+    calibration = on_one_thread(fit_calibration, corpus, problem, builder.clips_by_view, recipe.method)
     encoders = tuple(as_stored(on_one_thread(part.by.fitted, cache)) for part in problem.vectors[-1])
     finder = fit_finder(config, corpus, task) if config.settings.events else None
     sources = tuple(as_stored(corpus.sources))
-    return Model(str(task), problem.classes, sources, encoders, training.shape[1], as_stored(method), finder)
+    return Model(str(task), problem.classes, sources, encoders, width, as_stored(method), finder, calibration)
 
 
 def _chosen(config: Config, name: Any) -> Recipe:

@@ -20,8 +20,10 @@ class ProblemBuilder:
 
     def __init__(self, task: Task, clips: Sequence[Clip]) -> None:
         self._task = task
-        self._clips = [[clip for clip in clips if task.view_of(clip) == view] for view in task.views]
-        self._place = {c.name: (view, row) for view, clips in enumerate(self._clips) for row, c in enumerate(clips)}
+        self.clips_by_view = [[clip for clip in clips if task.view_of(clip) == view] for view in task.views]
+        self._place = {
+            c.name: (view, row) for view, clips in enumerate(self.clips_by_view) for row, c in enumerate(clips)
+        }
         self._problems: dict[tuple[object, ...], Problem] = {}
         self._encoded: dict[tuple[object, ...], EncodedClips] = {}
 
@@ -69,12 +71,12 @@ class ProblemBuilder:
         labels = [label_of.get(name, UNLABELLED) for name in names]
         if for_model and method.uses_queries and not method.uses_pairs:
             # A model has no queries yet. The target view's clips stand in, even if all of them are training clips.
-            targets = [clip.name for clip in self._clips[-1]]
+            targets = [clip.name for clip in self.clips_by_view[-1]]
             names = [*label_of, *([name for name in targets if name not in label_of] or targets)]
             labels = [*label_of.values(), *[UNLABELLED] * (len(names) - len(label_of))]
 
         vectors = []
-        for view in range(len(self._clips)):
+        for view in range(len(self.clips_by_view)):
             own_pairs = (clip for clips in pairs for clip in clips if place[clip.name][0] == view)
             training = [*own_pairs] if method.codebook_per_view else labelled
             vectors.append(self._vectors(corpus, view, recipe, training, for_model or not method.codebook_per_view))
@@ -94,7 +96,9 @@ class ProblemBuilder:
     ) -> tuple[EncodedClips, ...]:
         parts = []
         for source, encoder in corpus.encoders(recipe):
-            rows, learned = (tuple(corpus.rows[c.name][source] for c in some) for some in (self._clips[view], training))
+            rows, learned = (
+                tuple(corpus.rows[c.name][source] for c in some) for some in (self.clips_by_view[view], training)
+            )
             by = FoldEncoder(encoder, corpus.sources[source].columns, learned * encoder.learns, keep and encoder.learns)
             parts.append(self._encoded.setdefault((corpus, view, by.key), EncodedClips(by, rows)))
         return tuple(parts)

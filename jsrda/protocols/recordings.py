@@ -7,6 +7,7 @@ from pathlib import Path
 
 from jsrda.filenames import natural_key
 from jsrda.protocols.folds import Skipped
+from jsrda.protocols.ties import tied_groups
 from jsrda.records import Clip, Task
 
 MOST_FOLDS = 10
@@ -60,22 +61,11 @@ def reels_of(
     for clip in strangers:
         listed[clip.path].append(clip)
 
-    leaders: dict[object, object] = {}
-
-    def leader(node: object) -> object:
-        while (above := leaders.setdefault(node, node)) != node:
-            leaders[node] = node = leaders[above]
-        return node
-
-    for path, clips in listed.items():
-        for clip in clips:
-            for tie in enumerate(
-                [clip.actor, clip.take, clip.group, copies.get(clip.name), (contents or {}).get(path)]
-            ):
-                if tie[1] is not None:
-                    leaders[leader(path)] = leader(tie)
-    numbers = {each: number for number, each in enumerate(dict.fromkeys(map(leader, listed)))}
-    return [Reel(tuple(clips), tuple(marked[path]), numbers[leader(path)]) for path, clips in listed.items()]
+    groups = tied_groups(
+        [(clip.actor, clip.take, clip.group, copies.get(clip.name), (contents or {}).get(path)) for clip in clips]
+        for path, clips in listed.items()
+    )
+    return [Reel(tuple(listed[path]), tuple(marked[path]), group) for path, group in zip(listed, groups, strict=True)]
 
 
 def for_training(reels: Sequence[Reel], task: Task, *, hide_target: bool) -> tuple[Reel, ...]:
