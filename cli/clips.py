@@ -1,10 +1,11 @@
 """extract and show."""
 
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from os.path import realpath
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -25,7 +26,9 @@ from .options import (
 
 if TYPE_CHECKING:
     from jsrda.features.trajectories.tracking import TrackingJob
+    from jsrda.inference.model import Model
 
+Item = TypeVar("Item")
 camera_option = click.option("--camera", type=click.Choice(["auto", "fixed", "moving"]), help="[default: auto]")
 
 
@@ -56,26 +59,106 @@ def extract(videos: tuple[Path, ...], style: str | None, camera: str | None, box
 
 @click.command()
 @click.argument("video", type=PATH)
+@click.option("--model", type=PATH, metavar="MODEL.h5", help="Draw this model's answers instead of trajectories.")
 @click.option(
-    "--out", type=OUT_FILE, help="A .png, .mp4, .avi, .mkv, .webm or .gif.  [default: VIDEO-trajectories.png]"
+    "--out",
+    type=OUT_FILE,
+    help="A .png, .mp4, .avi, .mkv, .webm or .gif.  [default: VIDEO-trajectories.png, or VIDEO-events.mp4]",
 )
+@click.option("--threshold", type=float, metavar="SCORE", help="The least score of an event.  [default: the model's]")
+@click.option("--window", metavar="SPAN", help="Label windows of this many frames (50) or seconds (2s).")
+@click.option("--step", metavar="SPAN", help="From one window to the next.  [default: half a window]")
 @camera_option
 @boxes_option
 @fps_option
 @config_option
 @set_option
 def show(
-    video: Path, out: Path | None, camera: str | None, boxes: Path | None, fps: float | None, **given: Any
+    video: Path,
+    model: Path | None,
+    out: Path | None,
+    camera: str | None,
+    config: str | None,
+    changes: tuple[str, ...],
+    boxes: Path | None,
+    fps: float | None,
+    **asked: Any,
 ) -> None:
-    """Draw a clip's trajectories over it, as a picture or a video."""
+    """Draw a clip's trajectories, or a model's events, as a picture or a video."""
+    if model:
+        if camera or config or changes:
+            raise click.UsageError("--camera, --config and --set are for trajectories; a model has its own settings")
+        _show_answers(video, model, out, boxes, fps, **asked)
+        return
+    if needless := [name for name, value in asked.items() if value is not None]:
+        raise click.UsageError(f"--{needless[0]} needs --model")
     from jsrda.report import pictures
 
-    clips = _jobs((video,), _with_camera(Request(**given), camera), boxes)
+    clip = _only(_jobs((video,), _with_camera(Request(config, changes=changes), camera), boxes), video)
+    out = out or Path(f"{video.absolute().stem}-trajectories.png")
+    pictures.show(replace(clip, fps=fps), out)
+    click.echo(f"Wrote {out}")
+
+
+def _show_answers(
+    video: Path,
+    model_file: Path,
+    out: Path | None,
+    boxes: Path | None,
+    fps: float | None,
+    threshold: float | None,
+    window: str | None,
+    step: str | None,
+) -> None:
+    from jsrda.inference.answering import answers
+    from jsrda.inference.model import Model
+    from jsrda.inference.question import Question
+    from jsrda.inference.windows import Window
+    from jsrda.parallel.scheduler import Scheduler
+    from jsrda.report.footage import Footage
+    from jsrda.report.showing import check_output, show_answers
+
+    model, windows = Model.load(model_file), Window.parse(window, step)
+    events = not windows and (model.events is not None or threshold is not None)
+    question = Question(window=windows, events=events, threshold=threshold, fps=fps, boxes=boxes)
+    model.check(question)
+    footage = Footage(_footage_of(video, model, model_file), fps)
+    out = out or Path(f"{footage.path.absolute().stem}-events.mp4")
+    check_output(footage, out)
+    found = list(answers(model, [footage.path], question, Scheduler(1)))
+    labels = [each for each in found if not isinstance(each, InputError)]
+    errors = [each for each in found if isinstance(each, InputError)]
+    if errors and not labels and not (events and footage.is_damaged()):  # what decodes may hold no event
+        raise errors[0]
+    show_answers(footage, labels, "events" if events else "windows" if windows else "clip", model.classes, out)
+    click.echo(f"Wrote {out}")
+    finish([*map(str, errors)] or filter(None, [footage.damage]))
+
+
+def _footage_of(video: Path, model: "Model", model_file: Path) -> Path:
+    """The clip to draw on: `video`, or the footage beside it if it is a file of numbers that the model reads."""
+    from jsrda.features.inputs import clips_under
+    from jsrda.features.vectors import Vectors
+    from jsrda.filenames import ARRAY_SOURCES, VIDEO_SUFFIXES, clip_stem
+
+    if isinstance(model.sources[0], Vectors):
+        raise InputError(f"{model_file}: this model was fitted on ready-made vectors, so there is no footage to show")
+    clip = _only(clips_under([video]), video)
+    readers = [source.name for source in model.sources if source.name in ARRAY_SOURCES and source.file_of(clip) == clip]
+    if not readers:
+        return clip
+    for beside in sorted(clip.parent.iterdir()):
+        if clip_stem(beside) == clip_stem(clip) and (beside.suffix.lower() in VIDEO_SUFFIXES or beside.is_dir()):
+            return beside
+    raise InputError(
+        f"{clip}: this file for `{readers[0]}` is no footage; put its video beside it, as in {clip_stem(clip)}.mp4"
+    )
+
+
+def _only(clips: Sequence[Item], video: Path) -> Item:
     if len(clips) > 1:
         raise InputError(f"{video}: the folder holds {len(clips)} clips; name one")
-    out = out or Path(f"{video.absolute().stem}-trajectories.png")
-    pictures.show(replace(clips[0], fps=fps), out)
-    click.echo(f"Wrote {out}")
+    return clips[0]
 
 
 def _with_camera(request: Request, camera: str | None) -> Request:

@@ -12,12 +12,20 @@ GREEN, RED = (40, 230, 70), (255, 40, 40)
 _FRACTION_BITS = 4  # OpenCV draws at sub-pixel positions given in fixed point
 
 
+def legible(frame: np.ndarray) -> np.ndarray:
+    """A small frame, grey or in colour, enlarged by a whole factor."""
+    import cv2
+
+    zoom = max(1, min(-(-LEGIBLE_SIDE // min(frame.shape[:2])), LONGEST_SIDE // max(frame.shape[:2])))
+    return cv2.resize(frame, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
+
+
 def _draw(frame: np.ndarray, tracks: list[np.ndarray]) -> np.ndarray:
     """`tracks` holds arrays (n, length, 2), each of one length."""
     import cv2
 
-    zoom = max(1, min(-(-LEGIBLE_SIDE // min(frame.shape)), LONGEST_SIDE // max(frame.shape)))
-    enlarged = cv2.resize(frame, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
+    enlarged = legible(frame)
+    zoom = len(enlarged) // len(frame)
     picture = cv2.cvtColor(enlarged, cv2.COLOR_GRAY2RGB)
     thickness = max(1, min(enlarged.shape) // 720)
     # Pixel centres are whole numbers, before and after enlarging.

@@ -1,9 +1,11 @@
 """How the pictures and videos of `jsrda show` are told from a user's.
 
-Pictures carry a mark. Videos, and the pictures of release 0.1, are known by two signs together: the file has none of
-the tags that cameras and editors leave, and it shows green and red tracks over grey.
+Pictures, and videos of events, carry a mark. Videos of trajectories, and the pictures of release 0.1, are known by two
+signs together: the file has none of the tags that cameras and editors leave, and it shows green and red tracks over
+grey.
 """
 
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -13,8 +15,10 @@ import numpy as np
 
 from jsrda.report.drawing import GREEN, RED
 from jsrda.report.png import has_mark, leading_chunks
+from jsrda.video.writer import gif_ending
 
-TRACKS_MARK = "trajectories"
+TRACKS_MARK, EVENTS_MARK = "trajectories", "events"
+EVENTS_COMMENT = f"jsrda {EVENTS_MARK}"
 
 _DEMUXERS = "avi,mov,matroska,gif"  # none of them opens another file or an address
 _CODECS = ("mpeg4", "h264", "vp9", "gif")
@@ -54,14 +58,35 @@ def is_own_video(bare: Bare, path: Path) -> bool:
     return False
 
 
-def _untagged_frames(path: Path) -> Iterator[np.ndarray]:
-    """RGB frames, but none of a file that has sound or names its maker. Ours leave out even FFmpeg's version."""
+def is_own_overview(path: Path) -> bool:
+    return has_mark(leading_chunks(path), EVENTS_MARK)
+
+
+def is_own_event_video(path: Path) -> bool:
+    """An edited copy may keep the comment, but gains its editor's tag."""
+    ending = gif_ending(EVENTS_COMMENT)
+    with path.open("rb") as file:
+        file.seek(max(0, file.seek(0, os.SEEK_END) - len(ending)))
+        if file.read() == ending:
+            return True
+    try:
+        return any(True for _ in _untagged_frames(path, EVENTS_COMMENT))
+    except (av.FFmpegError, UnicodeError):
+        return False
+
+
+def _untagged_frames(path: Path, comment: str | None = None) -> Iterator[np.ndarray]:
+    """RGB frames, but none of a file that has sound, names its maker, or has another comment than this.
+
+    Ours leave out even FFmpeg's version.
+    """
     with path.open("rb") as file, av.open(file, "r", container_options={"format_whitelist": _DEMUXERS}) as container:
         if len(container.streams) != 1 or not container.streams.video:
             return
         stream = container.streams.video[0]
-        tags = {key.lower() for key, value in (container.metadata | stream.metadata).items() if value != "Lavf"}
-        if tags <= _MUXER_TAGS and stream.codec_context and stream.codec_context.name in _CODECS:
+        tags = {key.lower(): value for key, value in (container.metadata | stream.metadata).items() if value != "Lavf"}
+        is_untagged = tags.pop("comment", None) == comment and tags.keys() <= _MUXER_TAGS
+        if is_untagged and stream.codec_context and stream.codec_context.name in _CODECS:
             yield from (frame.to_ndarray(format="rgb24") for frame in container.decode(stream))
 
 

@@ -18,11 +18,15 @@ from jsrda.trajectories.columns import FRAME
 from jsrda.video import write_video
 
 
+def check_other_than(clip: Path, out: Path) -> None:
+    if os.path.realpath(out) == os.path.realpath(clip):
+        raise InputError(f"{out}: this is the clip itself; choose another --out")
+
+
 def show(job: TrackingJob, out: Path) -> None:
     """Write a .png picture, or a video in the format of the suffix. Noise is removed first, as it is for a model."""
     job = replace(job, denoise=True)
-    if os.path.realpath(out) == os.path.realpath(job.path):
-        raise InputError(f"{out}: this is the clip itself; choose another --out")
+    check_other_than(job.path, out)
 
     def bare() -> np.ndarray:
         return draw_picture(next(job.own_frames()), NO_TRACKS)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 PDF_MARK = "jsrda figure"
 GREY, FAINT = "#5b6675", "#e6e9ee"
+OTHER_CLASSES, _PALE_GREY = "#7f7f7f", "#c7c7c7"  # the greys among the distinct colours
 _STYLE = {
     "text.parse_math": False,  # a $ in a name is a dollar sign
     "font.size": 9,
@@ -55,6 +56,10 @@ def distinct_colours() -> list[str]:
     from matplotlib.colors import to_hex
 
     return [to_hex(colormaps["tab20"](index)) for index in (*range(0, 20, 2), *range(1, 20, 2))]
+
+
+def class_colours() -> list[str]:
+    return [colour for colour in distinct_colours() if colour not in (OTHER_CLASSES, _PALE_GREY)]
 
 
 def shortened(text: str, length: int) -> str:

@@ -4,13 +4,12 @@ from typing import NamedTuple
 
 from jsrda.report.comparisons import EventPanel
 from jsrda.report.event_tallies import JudgedEvent
-from jsrda.report.plot_style import FAINT, GREY, distinct_colours, shortened
+from jsrda.report.plot_style import FAINT, GREY, OTHER_CLASSES, class_colours, shortened
 from jsrda.report.stretches import Stretch, round_up, select_stretches
 
 # In points, with y downwards. The names lie left of x = 0.
 _NAMES, _LENGTH, _ROW, _LANE, _THINNEST = 170, 420, 29, 7, 1.0
 _LEGEND_COLUMNS, _LINE, _NAME_LENGTH, _CLASS_LENGTH = 4, 11, 28, 20
-_GREYS = "#7f7f7f", "#c7c7c7"  # of the palette; the first stands for all classes beyond it
 _TRACK = "#f0f2f5"
 
 
@@ -55,10 +54,10 @@ class Timeline:
         labels = {each.event.label for stretch in stretches for each in stretch.events}
         shown = [label for label in panel.classes if label in labels]
         commonest = sorted(shown, key=lambda label: -panel.classes[label].true)
-        palette = [colour for colour in distinct_colours() if colour not in _GREYS]
+        palette = class_colours()
         named = [label for label in shown if label in commonest[: len(palette)]]
         self._colours = dict(zip(named, palette, strict=False))
-        top = self._legend([*self._colours.items(), *[("other classes", _GREYS[0])] * (len(named) < len(shown))])
+        top = self._legend([*self._colours.items(), *[("other classes", OTHER_CLASSES)] * (len(named) < len(shown))])
         is_cut = any(judged.recording.seconds > self._seconds for judged in panel.recordings)
         for row, stretch in enumerate(stretches):
             details = [str(stretch.task)] * (len(panel.judged) > 1) + [f"from {stretch.start:,.0f} s"] * is_cut
@@ -103,7 +102,7 @@ class Timeline:
         for each in stretch.events:
             left, right = (self._x(at - stretch.start) for at in (each.event.start_seconds, each.event.end_seconds))
             width = max(right - left - 0.5, _THINNEST)  # the gap parts neighbours of one class
-            colour = self._colours.get(each.event.label, _GREYS[0])
+            colour = self._colours.get(each.event.label, OTHER_CLASSES)
             self.boxes.append(Box(left, lanes[each.kind], width, _LANE, colour, _about(each)))
             if not each.matched:
                 self._mark(left + width / 2, middle + (_LANE + 3.5) * (-1 if each.is_true else 1), each.is_true)

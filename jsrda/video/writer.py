@@ -1,5 +1,6 @@
 """Writing video files."""
 
+import os
 import uuid
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
@@ -24,25 +25,48 @@ _FORMATS = {
     ".webm": ("webm", "libvpx-vp9", {"crf": "20", "b": "0", "deadline": "realtime", "cpu-used": "6"}),
     ".gif": ("gif", "gif", {}),
 }
+# Ticks a second, where the rate varies. GIF knows no finer, and AVI stores a chunk for every tick.
+_TICKS, _COARSE_TICKS = 1000, 100
+_GIF_TRAILER = b";"
 
 
-def write_video(path: Path | str, frames: Iterable[np.ndarray], fps: float = 25) -> None:
-    """Encode uint8 frames, grey (H, W) or RGB (H, W, 3), as the suffix says. The file appears whole or not at all."""
-    path = Path(path)
+def check_format(path: Path, fps: float) -> None:
+    """Refuse a name or a rate that `write_video` would."""
     if path.suffix.lower() not in _FORMATS:
         raise InputError(f"{path}: a video's name must end in one of {', '.join(_FORMATS)}")
     if not 0.01 <= fps <= 1000:
         raise InputError(f"{path}: the frame rate must be from 0.01 to 1000, not {fps}")
+
+
+def write_video(
+    path: Path | str,
+    frames: Iterable[np.ndarray],
+    fps: float = 25,
+    *,
+    times: np.ndarray | None = None,
+    comment: str = "",
+) -> None:
+    """Encode uint8 frames, grey (H, W) or RGB (H, W, 3), as the suffix says. The file appears whole or not at all.
+
+    `times`, as `frame_times` gives them, are kept where they stray from `fps`. `comment` becomes that tag of the file.
+    """
+    path = Path(path)
+    check_format(path, fps)
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            _encode(partial, path.suffix.lower(), _checked(path, frames), fps)
+            _encode(partial, path.suffix.lower(), _checked(path, frames), fps, times, comment)
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
     except (OSError, av.FFmpegError) as error:
         raise InputError(f"{path}: cannot be written ({error.strerror})") from None
+
+
+def gif_ending(comment: str) -> bytes:
+    """The last bytes of a GIF with this comment. FFmpeg neither writes nor reads one."""
+    return b"!\xfe" + bytes([len(text := comment.encode())]) + text + b"\0" + _GIF_TRAILER
 
 
 def _checked(path: Path, frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
@@ -56,8 +80,22 @@ def _checked(path: Path, frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
         raise InputError(f"{path}: there are no frames to write")
 
 
-def _encode(path: Path, suffix: str, frames: Iterator[np.ndarray], fps: float) -> None:
+def _stamps(times: np.ndarray | None, fps: float, ticks: int) -> np.ndarray | None:
+    """The times in ticks from the first, or None if the steady rate gives them to within a tick."""
+    if times is None or np.abs(times - times[0] - np.arange(len(times)) / fps).max() <= 1 / ticks:
+        return None
+    stamps = np.rint((times - times[0]) * ticks).astype(np.int64)
+    stamps[-1] = max(stamps[-1], stamps[-2] + 1)
+    return stamps
+
+
+def _encode(
+    path: Path, suffix: str, frames: Iterator[np.ndarray], fps: float, times: np.ndarray | None, comment: str
+) -> None:
     muxer, codec, options = _FORMATS[suffix]
+    ticks = _COARSE_TICKS if muxer in ("avi", "gif") else _TICKS
+    if (stamps := _stamps(times, fps, ticks)) is not None:
+        options = options | {"bf": "0"}  # an MP4 misstates the length of reordered frames that differ in duration
     first = next(frames)
     height, width = first.shape[:2]
     given = "gray" if first.ndim == 2 else "rgb24"
@@ -72,13 +110,30 @@ def _encode(path: Path, suffix: str, frames: Iterator[np.ndarray], fps: float) -
         assert isinstance(stream, av.VideoStream)
         encoder = stream.codec_context
         encoder.width, encoder.height, encoder.pix_fmt, encoder.thread_count = width, height, stored, 1
+        if stamps is not None:
+            encoder.time_base = stream.time_base = Fraction(1, ticks)
+        if comment:
+            container.metadata["comment"] = comment
+
+        def encode(frame: av.VideoFrame | None) -> None:
+            for packet in stream.encode(frame):
+                if stamps is not None and packet.pts is not None:
+                    packet.duration = int(stamps[np.searchsorted(stamps, packet.pts, "right")]) - packet.pts
+                container.mux(packet)
+
         scaler = VideoReformatter()
         for position, array in enumerate(chain([first], frames)):
+            if stamps is not None and stamps[position] == stamps[position + 1]:
+                continue  # the next frame starts within the same tick
             frame = av.VideoFrame.from_numpy_buffer(array, given)
             frame = _with_palette(frame) if stored == "pal8" else scaler.reformat(frame, format=stored, threads=1)
-            frame.pts = position
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode(None))
+            frame.pts = position if stamps is None else int(stamps[position])
+            encode(frame)
+        encode(None)
+    if comment and muxer == "gif":
+        with path.open("r+b") as file:
+            file.seek(-len(_GIF_TRAILER), os.SEEK_END)
+            file.write(gif_ending(comment))
 
 
 def _with_palette(frame: av.VideoFrame) -> av.VideoFrame:
