@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from jsrda.errors import InputError
+from jsrda.filenames import ARRAY_SOURCES, VIDEO_SUFFIXES, clip_stem
 
 from .options import (
     OUT_FILE,
@@ -125,7 +126,10 @@ def _show_answers(
     footage = Footage(_footage_of(video, model, model_file), fps)
     out = out or Path(f"{footage.path.absolute().stem}-events.mp4")
     check_output(footage, out)
-    found = list(answers(model, [footage.path], question, Scheduler(1)))
+    # A source that reads a file beside a frame folder would search the folder for it.
+    read_beside = footage.path.is_dir() and all(source.name in ARRAY_SOURCES for source in model.sources)
+    clip = model.sources[0].file_of(footage.path) if read_beside else footage.path
+    found = list(answers(model, [clip], question, Scheduler(1)))
     labels = [each for each in found if not isinstance(each, InputError)]
     errors = [each for each in found if isinstance(each, InputError)]
     if errors and not labels and not (events and footage.is_damaged()):  # what decodes may hold no event
@@ -139,12 +143,11 @@ def _footage_of(video: Path, model: "Model", model_file: Path) -> Path:
     """The clip to draw on: `video`, or the footage beside it if it is a file of numbers that the model reads."""
     from jsrda.features.inputs import clips_under
     from jsrda.features.vectors import Vectors
-    from jsrda.filenames import ARRAY_SOURCES, VIDEO_SUFFIXES, clip_stem
 
     if isinstance(model.sources[0], Vectors):
         raise InputError(f"{model_file}: this model was fitted on ready-made vectors, so there is no footage to show")
     clip = _only(clips_under([video]), video)
-    readers = [source.name for source in model.sources if source.name in ARRAY_SOURCES and source.file_of(clip) == clip]
+    readers = [s.name for s in model.sources if s.name in ARRAY_SOURCES and clip.is_file() and s.file_of(clip) == clip]
     if not readers:
         return clip
     for beside in sorted(clip.parent.iterdir()):

@@ -27,6 +27,7 @@ _FORMATS = {
 }
 # Ticks a second, where the rate varies. GIF knows no finer, and AVI stores a chunk for every tick.
 _TICKS, _COARSE_TICKS = 1000, 100
+_LONGEST_COARSE = 60_000  # ticks of one frame; neither format holds many more
 _GIF_TRAILER = b";"
 
 
@@ -84,9 +85,9 @@ def _stamps(times: np.ndarray | None, fps: float, ticks: int) -> np.ndarray | No
     """The times in ticks from the first, or None if the steady rate gives them to within a tick."""
     if times is None or np.abs(times - times[0] - np.arange(len(times)) / fps).max() <= 1 / ticks:
         return None
-    stamps = np.rint((times - times[0]) * ticks).astype(np.int64)
-    stamps[-1] = max(stamps[-1], stamps[-2] + 1)
-    return stamps
+    durations = np.diff(np.rint(times * ticks).astype(np.int64)).clip(0, None if ticks == _TICKS else _LONGEST_COARSE)
+    durations[-1] = max(durations[-1], 1)
+    return np.concatenate([[0], durations.cumsum()])
 
 
 def _encode(

@@ -84,6 +84,11 @@ def test_frames_within_one_tick_do_not_delay_the_rest():
     assert frame_times("out.avi")[:-1] == pytest.approx([0, 0.5, 0.54])
 
 
+def test_an_avi_shortens_a_pause_that_it_cannot_hold():
+    write_video("out.avi", reddening(3), times=np.array([0, 0.04, 5000, 5000.04]))
+    assert frame_times("out.avi")[:-1] == pytest.approx([0, 0.04, 600.04])
+
+
 def test_a_tiny_sensor_is_made_large_and_visible():
     frames = np.full((6, 16, 16), 20.0, np.float32)
     frames[:, 4:8, 4:8] = 21.5
@@ -200,6 +205,15 @@ def test_the_command_shows_events_windows_or_the_one_label(made):
         windows = overview(model, "--window", 20, "--step", 5)
         assert windows[1:] == [BLUE, ORANGE] and windows[0] != TRACK
     assert set(overview("clips.h5")) in ({BLUE}, {ORANGE})
+
+
+def test_a_frame_folder_beside_the_arrays_is_shown_at_the_given_rate(made):
+    np.save("clip.npy", np.load(made / "take0.npy")[40:44])
+    Path("clip").mkdir()
+    for number, frame in enumerate(reddening(4)):
+        cv2.imwrite(f"clip/{number}.png", frame)
+    jsrda("show", "clip.npy", "--model", made / "clips.h5", "--fps", 5)
+    assert frame_times("clip-events.mp4") == pytest.approx([0, 0.2, 0.4, 0.6, 0.8])
 
 
 def test_a_damaged_recording_shows_what_decodes(made):
