@@ -35,7 +35,10 @@ from .options import (
 def predict(
     path: Path, videos: tuple[Path, ...], window: str | None, step: str | None, jobs: int | None, **given: Any
 ) -> None:
-    """Label videos, or all the clips under folders. Prints CSV, each row when it is known."""
+    """Label videos, or all the clips under folders. Prints CSV, each row when it is known.
+
+    VIDEO may be `-` for standard input, or a named pipe: ffmpeg -i CAMERA -f nut - | jsrda predict MODEL - --events
+    """
     from tqdm import tqdm
 
     from jsrda.inference.answering import answers

@@ -58,12 +58,21 @@ class Arrays(ArraySource):
             frames = array[None]
         else:
             frames = np.moveaxis(array, self.time_axis, 0)
-        kind = array.dtype.newbyteorder("=") if array.itemsize < 4 else np.float32  # small types keep the cache small
+        return self.measure_frames(file, frames, fps)
+
+    def check_frame(self, name: Path, number: int, frame: np.ndarray) -> None:
+        if self.time_axis is None:
+            raise InputError(f"{name}: this model was fitted on one vector for each clip, so give it .npy files")
+        if not (np.abs(frame.astype(float)) < LARGEST).all():
+            raise InputError(f"{name}: frame {number} has NaN, infinite or too large values; fill or remove them")
+
+    def measure_frames(self, name: Path, frames: np.ndarray, fps: float | None) -> Measured:
+        kind = frames.dtype.newbyteorder("=") if frames.itemsize < 4 else np.float32  # small types keep the cache small
         with np.errstate(over="ignore"):
             values = np.array(frames, kind, order="C").reshape(len(frames), -1)
         if (bad := np.flatnonzero(~(np.abs(values).max(axis=1).astype(float) < LARGEST))).size:
             where = f" in {len(bad):,} of its frames, from frame {bad[0]}" if len(values) > 1 else ""
-            raise InputError(f"{file}: it has NaN, infinite or too large values{where}; fill or remove them")
+            raise InputError(f"{name}: it has NaN, infinite or too large values{where}; fill or remove them")
         return Measured(values, steady_times(len(values), fps), values.shape[1])
 
     def rows(self, values: np.ndarray, times: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ import numpy as np
 from jsrda.datasets import Dataset
 from jsrda.errors import InputError
 from jsrda.features.columns import Columns
+from jsrda.features.feed import Feed
 from jsrda.features.inputs import clips_under
 from jsrda.parallel.scheduler import Scheduler
 from jsrda.records import Clip, Picture
@@ -80,6 +81,8 @@ class Source(ABC):
 
     name: ClassVar[str]  # in configs, and of its columns
     quick: ClassVar[bool] = False  # extracting costs little more than reading, so `check` does it to find copies
+    has_time: ClassVar[bool] = True
+    reads_footage: ClassVar[bool] = False
     step_stride: ClassVar[int] = 1  # for events: the number of steps that one window serves
 
     @property
@@ -150,6 +153,15 @@ class Source(ABC):
 
     def inputs(self, clips: Any, fps: float | None, boxes: Path | None) -> Sequence[Callable[[], Recording]]:
         """What `find` gave, each still to be opened, perhaps in another process."""
+        raise NotImplementedError
+
+    @property
+    def default_fps(self) -> float | None:
+        """The rate of new input that states none."""
+        return None
+
+    def live(self, feed: Feed, boxes: Path | None) -> Recording:
+        """Input that is read once, in memory that does not grow. Of footage, only spans can be asked for."""
         raise NotImplementedError
 
     def scheduler_for_inputs(self, scheduler: Scheduler) -> Scheduler:

@@ -20,7 +20,8 @@ def clips_under(
     for given in [paths] if hasattr(paths, "shape") and np.asarray(paths).dtype.kind not in "UO" else paths:
         if not isinstance(given, str | PathLike):
             raise InputError(
-                f"this model takes the paths of files or folders, not {type(given).__name__}; save arrays as .npy"
+                f"this model takes the paths of files or folders, not {type(given).__name__}; "
+                "give frames one by one, as in iter(array), or save them as .npy"
             )
         found = find(path) if (path := Path(given)).is_dir() else [path]
         if not found:

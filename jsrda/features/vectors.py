@@ -24,6 +24,7 @@ from jsrda.store.registry import storable
 class Vectors(Source):
     width: int
     name, encoders = "vectors", ()
+    has_time = False
 
     @property
     def columns(self) -> Columns:

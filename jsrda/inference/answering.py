@@ -1,16 +1,17 @@
 """A model's inputs → its answers, each as soon as it is due."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from jsrda import encoding, methods
 from jsrda.errors import InputError
-from jsrda.features.base import Blocks, Recording
+from jsrda.features.base import Blocks, Recording, Source
 from jsrda.features.together import Together
 from jsrda.inference.question import Question
+from jsrda.inference.streams import Stream, stream_or_clips
 from jsrda.parallel.relay import relay
 from jsrda.parallel.scheduler import Scheduler
 from jsrda.records import Label
@@ -20,17 +21,18 @@ if TYPE_CHECKING:
 
 
 def answers(model: "Model", paths: Any, question: Question, scheduler: Scheduler) -> Iterator[Label | InputError]:
-    """On several cores, going on past unreadable clips."""
+    """On several cores, going on past unreadable clips. `paths` may also be a pipe, or an iterator of frames."""
     model.check(question)
     if span := question.window:
         for source in model.sources:
             source.check_window(int(span.length) if span.length.isdigit() else None, span.length)
-    paths = [paths] if isinstance(paths, str | Path) else list(paths) if isinstance(paths, Iterator) else paths
     for source in model.sources:
         source.check()
         scheduler = source.scheduler_for_inputs(scheduler)
-    clips = model.sources[0].find(paths)
-    sources = [source.for_steps() if question.events else source for source in model.sources]
+    if isinstance(given := stream_or_clips(paths, model.sources, question.fps), Stream):
+        # It is read in this process, and a progress bar would have nothing to count.
+        return relay(Scheduler(1), "predict", partial(_stream_labels, model, question), [given], None)
+    clips, sources = model.sources[0].find(given), _sources_for(model, question)
     inputs = list(zip(*(source.inputs(clips, question.fps, question.boxes) for source in sources), strict=True))
     return relay(scheduler, "predict", partial(_labels, model, question), inputs, partial(warm_up, model))
 
@@ -42,8 +44,34 @@ def warm_up(model: "Model") -> None:
     methods.warm_up()
 
 
+def _sources_for(model: "Model", question: Question) -> list[Source]:
+    return [source.for_steps() if question.events else source for source in model.sources]
+
+
+def _stream_labels(model: "Model", question: Question, stream: Stream) -> Iterator[Label | InputError]:
+    try:
+        with ExitStack() as opened:
+            if stream.is_footage and (question.tracks or not (question.events or question.window)):
+                # No answer is due before its end, so it can be read just as a file is.
+                name = str(path := opened.enter_context(stream.saved()))
+                found = answers(model, [path], question, Scheduler(1))
+            else:
+                warm_up(model)
+                name, feeds = str(stream.path), opened.enter_context(stream.feeds())
+                pairs = zip(_sources_for(model, question), feeds, strict=True)
+                openers = [partial(source.live, feed, question.boxes) for source, feed in pairs]
+                found = _labels(model, question, openers, is_live=True)
+            for each in found:
+                if isinstance(each, Label):
+                    yield replace(each, clip=str(stream.path))
+                else:
+                    yield InputError(str(each).replace(name, str(stream.path)))
+    except InputError as error:
+        yield error
+
+
 def _labels(
-    model: "Model", question: Question, openers: Sequence[Callable[[], Recording]]
+    model: "Model", question: Question, openers: Sequence[Callable[[], Recording]], *, is_live: bool = False
 ) -> Iterator[Label | InputError]:
     def label(first: int, last: int, blocks: list[Blocks | None]) -> Label:
         name, score, probabilities = model.verdict(blocks, question)
@@ -53,7 +81,7 @@ def _labels(
     try:
         with closing(Together(openers)) as recording:
             if question.events and model.events:
-                yield from model.events.events(recording, model.sources, question.threshold)
+                yield from model.events.events(recording, model.sources, question.threshold, eager=is_live)
             elif question.window:
                 yield from (label(*frames, recording.span(*frames)) for frames in question.window.over(recording))
             else:

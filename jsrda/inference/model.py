@@ -1,6 +1,6 @@
 """A fitted method with all that it needs to label new input, in one file."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -75,6 +75,9 @@ class Model:
         is a file of person boxes, or a folder with one named after each clip. A model that was fitted on vectors
         takes an array or files of them, and labels each row.
 
+        `paths` may instead be one stream: "-" for standard input, a named pipe, an open binary file, or an iterator of
+        frames (grey or BGR arrays) or of (frame, seconds). For `skeleton` and `arrays`, a frame is its row of numbers.
+
         With `events`, there is a label for each action that is found. `threshold` replaces the least score that the
         model chose for one. `all_scores` adds each class's probability, and `unknown` allows that answer. With
         `tracks`, a MOT file or a folder with one for each clip, each person gets answers of their own.
@@ -82,15 +85,41 @@ class Model:
         Raises InputError at the first unreadable clip. Its `labels` are the answers up to there, including those for
         what decodes of a damaged recording.
         """
+        options: dict[str, Any] = {
+            "events": events,
+            "threshold": threshold,
+            "all_scores": all_scores,
+            "unknown": unknown,
+        }
+        labels: list[Label] = []
+        try:
+            labels.extend(self.stream(paths, window, step, fps=fps, boxes=boxes, tracks=tracks, **options))
+        except InputError as error:
+            error.labels = labels
+            raise
+        return labels
+
+    def stream(
+        self,
+        paths: Any,
+        window: int | str | None = None,
+        step: int | str | None = None,
+        *,
+        fps: float | None = None,
+        boxes: str | Path | None = None,
+        events: bool = False,
+        threshold: float | None = None,
+        all_scores: bool = False,
+        unknown: bool = False,
+        tracks: str | Path | None = None,
+    ) -> Iterator[Label]:
+        """The labels of `predict`, each as soon as it is known. The input is read only as they are asked for."""
         files = (Path(path) if path else None for path in (boxes, tracks))
         question = Question(Window.parse(window, step), events, threshold, all_scores, unknown, fps, *files)
-        labels: list[Label] = []
         for answer in answers(self, paths, question, Scheduler(1)):
             if isinstance(answer, InputError):
-                answer.labels = labels
                 raise answer
-            labels.append(answer)
-        return labels
+            yield answer
 
     def check(self, question: Question) -> None:
         """Refuse what it has not learned to answer."""

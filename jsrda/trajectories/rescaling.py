@@ -45,6 +45,10 @@ class Rescaling:
             return frame
         return cv2.resize(frame, (self.width, self.height), interpolation=self._interpolation)
 
+    def adopted(self, frame: np.ndarray) -> np.ndarray:
+        """The same for a frame that another rescaling may have reduced."""
+        return frame if frame.shape == self._shape else cv2.resize(frame, (self.width, self.height))
+
     def boxes(self, boxes: np.ndarray, number: int) -> np.ndarray:
         boxes = np.asarray(boxes, float)
         if boxes.size and (boxes.shape[1:] != (4,) or not np.isfinite(boxes).all()):

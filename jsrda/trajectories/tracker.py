@@ -19,6 +19,8 @@ from jsrda.trajectories.tracks import advance_tracks
 
 _DEFAULTS = TrajectorySettings()
 _NO_BOXES = np.empty((0, 4))
+_HASTE = 5  # frames between two times at which all waiting tracks are finished
+_CYCLE = STEPS * _HASTE  # frames after which the kernels' ring of tracks is in the same place
 
 
 class Tracker:
@@ -43,6 +45,7 @@ class Tracker:
         self._history = np.empty((STEPS, TRAJECTORY_FRAMES, pyramid.cells, 4), np.float32)
         self._counts = np.zeros((STEPS, len(pyramid.levels)), np.int64)
         self._survivors = Survivors(rescaling.size, rescaling.zoom)
+        self._origin = 0  # the frame from which the kernels count
 
     def run(self, frames: Iterable[np.ndarray]) -> Iterator[tuple[int, Batch]]:
         """Each frame's number from 1 on, with the tracks that end there, if any."""
@@ -54,6 +57,26 @@ class Tracker:
         if number >= STEPS:
             for late in range(number - STEPS + 2, number + 1):
                 yield late, self.describe(late)
+
+    def run_eagerly(self, frames: Iterable[np.ndarray]) -> Iterator[tuple[int, Batch]]:
+        """The same, at most four frames late instead of 14, since steps are described again for later tracks.
+
+        It can run for ever: FRAME, which single precision could not hold for long, starts again every so often.
+        """
+        number = said = 0
+        for number, frame in enumerate(frames):
+            self.follow(frame, number)
+            if number < STEPS:
+                continue
+            for step in range(number - STEPS + 1, number + 1 if number % _HASTE == 0 else number - STEPS + 2):
+                batch = self.describe(step)
+                if step > said:
+                    yield (said := step), batch
+            if number - self._origin == 2 * _CYCLE:  # no track is waiting now
+                self._origin += _CYCLE
+        if number >= STEPS and said < number:
+            batches = [(step, self.describe(step)) for step in range(number - STEPS + 2, number + 1)]
+            yield from (each for each in batches if each[0] > said)
 
     def follow(self, frame: np.ndarray, number: int) -> np.ndarray | None:
         """Take frame `number`. Returns the camera motion that was removed, in rescaled pixels."""
@@ -71,14 +94,15 @@ class Tracker:
             self._flows[number % STEPS] = stabilised
         pyramid.score(images)
         records = self._survivors.room_for(pyramid.cells)
-        tracks = number, self._history, self._counts, pyramid.levels
+        tracks = number - self._origin, self._history, self._counts, pyramid.levels
         self._survivors.keep(advance_tracks(*tracks, raw, stabilised, pyramid.scores, pyramid.best_scores, records))
         return motion
 
     def describe(self, number: int) -> Batch:
         """Describe the step that leads to frame `number`. Returns the tracks that end there."""
         images, flow = self._images[(number - 1) % TRAJECTORY_FRAMES], self._flows[number % STEPS]
-        return self._survivors.describe(number, images.buffer, flow, self._pyramid.levels, self._pyramid.scratch)
+        levels, scratch = self._pyramid.levels, self._pyramid.scratch
+        return self._survivors.describe(number - self._origin, images.buffer, flow, levels, scratch)
 
     def _camera_motion(self, flow: np.ndarray, number: int) -> np.ndarray | None:
         if self._homographies is not None:

@@ -27,7 +27,7 @@ class Sampler:
         if time - self._time < SAMPLE_SECONDS:
             return None
         earlier, self._picture, self._time = self._picture, halved(frame), time
-        return None if earlier is None else (earlier, self._picture)
+        return None if earlier is None or earlier.shape != self._picture.shape else (earlier, self._picture)
 
 
 def moves(earlier: np.ndarray, later: np.ndarray) -> bool:

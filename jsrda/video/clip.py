@@ -12,13 +12,15 @@ import numpy as np
 from jsrda.errors import InputError
 from jsrda.filenames import LOG_SUFFIXES, TIFF_SUFFIXES, frame_files
 from jsrda.video.blocks import in_blocks
-from jsrda.video.grey import display_mapping, luminance, sensor_mapping
+from jsrda.video.grey import Mapping, display_mapping, luminance, sensor_mapping
 from jsrda.video.movie import Movie
+from jsrda.video.saved import SAVED_SUFFIX, SavedFrames
 from jsrda.video.sensor_log import SensorLog
 from jsrda.video.source import (
     DEFAULT_FPS,
     BlockFootage,
     Damaged,
+    Footage,
     PictureBlock,
     StoredFootage,
     TimedFrame,
@@ -38,12 +40,17 @@ class Video:
     luminance, as for sensor values and false colour) after the first frame; `frame_count` grows as they come.
     """
 
+    is_live = False
+
     def __init__(self, path: Path, source: StoredFootage, start: int, end: int | None, damage: str | None) -> None:
+        self._describe(path, source)
+        self._source, self._start, self._end, self._damage = source, start, end, damage
+
+    def _describe(self, path: Path, source: Footage) -> None:
         self.path = path
         self.fps, self.states_rate, self.anamorphic = source.fps, source.states_rate, source.anamorphic
         self.frame_count = self.width = self.height = 0
         self.remapped = False
-        self._source, self._start, self._end, self._damage = source, start, end, damage
         self.keep_bytes = 0  # a clip of up to this size is decoded only once, for a caller who changes no frame
         self._kept: list[TimedFrame] = []
 
@@ -60,24 +67,33 @@ class Video:
         self._kept = kept if len(kept) == self.frame_count else []
 
     def _decoded(self) -> Iterator[TimedFrame]:
-        pictures = self._source.pictures(self._start, self._end)
-        with _needing_a_frame():
-            first = next(pictures)
+        first = next(pictures := self.pictures())
         pictures = chain([first], pictures)
         self.height, self.width = first.pixels.shape[:2]
-        again = self._source.pictures(self._start, self._end)
         if first.pixels.dtype != np.uint8:
-            mapping, pictures = sensor_mapping(_sound_pixels(pictures)), again
+            mapping, pictures = self._sensor_mapping(pictures)
         else:
-            mapping = display_mapping(first.pixels, _sound_pixels(again))
+            mapping = display_mapping(first.pixels, self._surveyed_pixels())
         if mapping is None:
             raise InputError(f"{self.path}: every pixel is NaN or infinite")
         self.remapped = mapping is not luminance
         for count, (picture, time, duration) in enumerate(pictures, 1):
             self.frame_count = count
             yield TimedFrame(mapping(picture), time, duration)
-        if self._damage:
-            raise Damaged(self._damage)
+
+    def _sensor_mapping(self, pictures: Iterator[TimedFrame]) -> tuple[Mapping | None, Iterator[TimedFrame]]:
+        """With the pictures to apply it to, since finding it uses up those that are given."""
+        return sensor_mapping(_sound_pixels(pictures)), self.pictures()
+
+    def _surveyed_pixels(self) -> Iterator[np.ndarray]:
+        return _sound_pixels(self.pictures())
+
+    def coloured_frames(self) -> Iterator[TimedFrame]:
+        """The pictures; but grey frames where their values are no colours: sensor values, and rainbow palettes."""
+        first = next(pictures := self.pictures())
+        if first.pixels.dtype == np.uint8 and display_mapping(first.pixels, self._surveyed_pixels()) is luminance:
+            return chain([first], pictures)
+        return self.timed_frames()
 
     def pictures(self) -> Iterator[TimedFrame]:
         """The frames as they are stored, with their times: (H, W) or BGR (H, W, 3), of any type of number."""
@@ -87,7 +103,10 @@ class Video:
         """The frames of `pictures`, a few megabytes at a time."""
         if isinstance(self._source, BlockFootage):
             return self._with_damage(self._source.blocks(self._start, self._end))
-        return in_blocks(self.pictures())
+        return self.in_blocks(self.pictures())
+
+    def in_blocks(self, frames: Iterator[TimedFrame]) -> Iterator[PictureBlock]:
+        return in_blocks(frames)
 
     def _with_damage(self, items: Iterator[_Item]) -> Iterator[_Item]:
         with _needing_a_frame():
@@ -150,16 +169,23 @@ def _first_frame(path: Path, start: int | None, end: int | None) -> int:
     return start
 
 
-def _open_source(path: Path, fps: float | None) -> StoredFootage:
+def rate_or_default(path: Path, fps: float | None) -> float:
     fps = DEFAULT_FPS if fps is None else fps
     if not (isinstance(fps, Real) and 0 < fps < np.inf):
         raise InputError(f"{path}: the frame rate must be a number above 0, not {fps!r}")
+    return fps
+
+
+def _open_source(path: Path, fps: float | None) -> StoredFootage:
+    fps = rate_or_default(path, fps)
     with _needing_a_frame(), naming_errors(path):
         if path.is_dir():
             return FrameFolder(path, fps)
         check_file(path)
         if path.suffix.lower() in LOG_SUFFIXES:
             return SensorLog(path, fps)
+        if path.suffix == SAVED_SUFFIX:
+            return SavedFrames(path, fps)
         if path.suffix.lower() == ".npy":
             return ArrayStack(path, fps)
         return TiffStack(path, fps) if path.suffix.lower() in TIFF_SUFFIXES else Movie(path, fps)

@@ -287,6 +287,7 @@ _CHECKS: dict[str, Callable[[_Bytes], None]] = {
     "ogg": _ogg,
     "yuv4mpegpipe": _y4m,
 }
+SIGNATURE_BYTES = 512
 # FFmpeg does not say what it took a file for when it cannot open it, as with an MP4 that has lost its index.
 _SIGNATURES = {
     "avi": rb"RIFF....AVI",
@@ -302,7 +303,10 @@ _SIGNATURES = {
 def recognise(path: Path) -> str | None:
     """The name of FFmpeg's demuxer for the commonest containers, judged by content."""
     with path.open("rb") as file:
-        head = file.read(512)
+        return demuxer_for(file.read(SIGNATURE_BYTES))
+
+
+def demuxer_for(head: bytes) -> str | None:
     return next((demuxer for demuxer, signature in _SIGNATURES.items() if re.match(signature, head, re.DOTALL)), None)
 
 

@@ -21,13 +21,23 @@ _LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__versi
 
 def video_stream(path: Path, demuxer: str | None) -> av.VideoStream:
     """The main video stream of a file. FFmpeg chooses the demuxer if none is named."""
+    # The prefix keeps a name such as "http:x" a file name.
+    return _main_stream(path, f"file:{path.absolute()}", demuxer, {"protocol_whitelist": "file"})
+
+
+def piped_stream(path: Path, pipe: Any, demuxer: str | None) -> av.VideoStream:
+    """The same from something that has a `read`. By default FFmpeg would first watch five seconds of it."""
+    return _main_stream(path, pipe, demuxer, {"protocol_whitelist": "none", "analyzeduration": "300000"})
+
+
+def _main_stream(path: Path, source: Any, demuxer: str | None, options: dict[str, str]) -> av.VideoStream:
     try:
         container = av.open(
-            f"file:{path.absolute()}",  # the prefix keeps a name such as "http:x" a file name
+            source,
             "r",
             format=demuxer,
             container_options={
-                "protocol_whitelist": "file",
+                **options,
                 "format_whitelist": _allowed_demuxers(),  # checked before a demuxer reads the header
                 # Joined transport streams may number their video differently.
                 **({"merge_pmt_versions": "1"} if demuxer == "mpegts" else {}),

@@ -10,9 +10,13 @@ _LAG = 3  # frames: enough for slow movement to show, and too few for the sensor
 
 
 class Glimpses:
-    """Reduced pairs of nearby frames, spread evenly over a clip of any length in constant memory."""
+    """Reduced pairs of nearby frames, spread evenly over a clip of any length in constant memory.
 
-    def __init__(self) -> None:
+    With `latest`, they are the latest pairs instead.
+    """
+
+    def __init__(self, *, latest: bool = False) -> None:
+        self._latest = latest
         self.pairs: list[np.ndarray] = []  # each (filtered or raw, earlier or later, height, width)
         self._count, self._stride = 0, _LAG
         self._earlier: np.ndarray | None = None
@@ -26,7 +30,9 @@ class Glimpses:
         glimpse = np.array([filtered[::step, ::step], raw[::step, ::step]])
         if self._earlier is not None:
             self.pairs.append(np.stack([self._earlier, glimpse], axis=1))
-        if len(self.pairs) == _MOST_PAIRS:
+        if len(self.pairs) == _MOST_PAIRS and self._latest:
+            del self.pairs[0]
+        elif len(self.pairs) == _MOST_PAIRS:
             self.pairs, self._stride = self.pairs[::2], 2 * self._stride
         self._earlier = glimpse if number % self._stride == 0 else None
 

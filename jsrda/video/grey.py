@@ -7,7 +7,7 @@ from itertools import islice
 import cv2
 import numpy as np
 
-from jsrda.video.sensor import grey_curve
+from jsrda.video.sensor import Curve, CurveFollower, grey_curve
 
 Mapping = Callable[[np.ndarray], np.ndarray]
 
@@ -48,19 +48,26 @@ def display_mapping(first: np.ndarray, pictures: Iterable[np.ndarray]) -> Mappin
 def sensor_mapping(pictures: Iterable[np.ndarray]) -> Mapping | None:
     """For 16-bit and float pictures: a rising map of the clip's values onto 0–255. None if none is finite."""
     curve = grey_curve(map(_values, pictures))
-    if curve is None:
-        return None
+    return None if curve is None else lambda picture: _along(curve, _values(picture))
+
+
+def following_sensor_mapping(first: Iterable[np.ndarray], fps: float) -> Mapping:
+    """The same for live pictures: it starts from the `first`, and learns from each picture that it maps."""
+    follower = CurveFollower(map(_values, first), fps)
+
+    def mapping(picture: np.ndarray) -> np.ndarray:
+        return _along(follower.curve_for(values := _values(picture)), values)
+
+    return mapping
+
+
+def _along(curve: Curve, values: np.ndarray) -> np.ndarray:
     knots, greys = curve
     low, high = knots[0], knots[-1]
     gain = 255 / (high - low) if high > low else 0.0
-
-    def mapping(picture: np.ndarray) -> np.ndarray:
-        values = _values(picture)
-        # The usual curve is a straight line, which is quicker to compute than to look up.
-        levels = (np.clip(values, low, high) - low) * gain if len(knots) == 2 else np.interp(values, knots, greys)
-        return np.ascontiguousarray(np.rint(np.nan_to_num(levels, copy=False)), np.uint8)
-
-    return mapping
+    # The usual curve is a straight line, which is quicker to compute than to look up.
+    levels = (np.clip(values, low, high) - low) * gain if len(knots) == 2 else np.interp(values, knots, greys)
+    return np.ascontiguousarray(np.rint(np.nan_to_num(levels, copy=False)), np.uint8)
 
 
 def _values(picture: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -38,7 +38,12 @@ def outline(line: str) -> str:
 
 def read_layout(path: Path) -> tuple[Layout, list[str]]:
     """The layout, and the first rows that fit it."""
-    delimiter, lines, first = _head(path)
+    return layout_of(path, text_blocks(path, 1 << 16))
+
+
+def layout_of(path: Path, blocks: Iterable[str]) -> tuple[Layout, list[str]]:
+    """The same from the log's text, in blocks of whole lines."""
+    delimiter, lines, first = _head(path, blocks)
     header = lines[first] if _is_header(lines[first].split(",")) else None
     above, header_line = lines[:first], first + 1
     units = _units(header, lines[first + 1 :]) if header else None
@@ -71,10 +76,10 @@ def read_layout(path: Path) -> tuple[Layout, list[str]]:
     return Layout(delimiter, first + 1, preamble, header, commas + 1, count, pixels, shape, clock), rows
 
 
-def _head(path: Path) -> tuple[str, list[str], int]:
+def _head(path: Path, blocks: Iterable[str]) -> tuple[str, list[str], int]:
     """The delimiter, the first lines, and the position of the first that is wide enough for a header or a frame."""
     text, line_count = "", 0
-    for block in text_blocks(path, 1 << 16):
+    for block in blocks:
         text, line_count = text + block, line_count + block.count("\n")
         if line_count > _SURVEYED_ROWS or len(text) > _SURVEYED_CHARACTERS:
             break

@@ -1,7 +1,7 @@
 """The rows of a sensor's log that are frames, and their temperatures."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import nan
 from pathlib import Path
 
@@ -29,8 +29,13 @@ _MOST_BROKEN_ROWS = 1000  # in succession
 
 def read_rows(path: Path, layout: Layout) -> Iterator[np.ndarray]:
     """Blocks of ROW, without times. Broken rows keep their places, but those that end the file raise Damaged."""
+    return rows_in(path, text_blocks(path), layout)
+
+
+def rows_in(path: Path, blocks: Iterable[str], layout: Layout) -> Iterator[np.ndarray]:
+    """The same from the log's text, in blocks of whole lines."""
     broken = np.empty(0, ROW)
-    for rows in _rows(path, layout):
+    for rows in _rows(blocks, layout):
         rows = np.concatenate([broken, rows]) if len(broken) else rows
         stop = np.flatnonzero(rows["fault"] == "").max(initial=-1) + 1
         if stop:
@@ -70,9 +75,9 @@ def _cell_by_cell(row: np.void, columns: list[int]) -> list[float]:
     return [nan] * len(columns)
 
 
-def _rows(path: Path, layout: Layout) -> Iterator[np.ndarray]:
+def _rows(blocks: Iterable[str], layout: Layout) -> Iterator[np.ndarray]:
     next_line, commas, after_break, last_row = 1, layout.cell_count - 1, False, ""
-    for text in text_blocks(path):
+    for text in blocks:
         lines = plain_lines(text, layout.delimiter)
         rows = np.zeros(len(lines), ROW)
         rows["line"], rows["text"], rows["fault"] = next_line + np.arange(len(lines)), lines, ""

@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import io
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,11 +16,26 @@ def text_blocks(path: Path, size: int = BLOCK_BYTES // 4) -> Iterator[str]:
     """Whole lines, about `size` characters at a time, without the NULs that a power failure leaves on a card."""
     with naming_errors(path):
         with path.open("rb") as stored:
-            is_utf16 = stored.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-        with path.open(encoding="utf-16" if is_utf16 else "utf-8-sig", errors="replace") as file:
+            encoding = _encoding(stored.read(2))
+        with path.open(encoding=encoding, errors="replace") as file:
             while text := file.read(size):
                 text += "" if text.endswith("\n") else file.readline(_LONGEST_LINE)
-                yield text.replace("\0", "").replace("\x1a", "").replace("\ufeff", "")
+                yield _cleaned(text)
+
+
+def arriving_lines(pipe: io.RawIOBase, head: bytes) -> Iterator[str]:
+    """The same from a pipe, which starts with `head`: each line as soon as it is whole."""
+    file = io.TextIOWrapper(io.BufferedReader(pipe), _encoding(head), errors="replace")
+    while line := file.readline(_LONGEST_LINE):
+        yield _cleaned(line)
+
+
+def _encoding(head: bytes) -> str:
+    return "utf-16" if head[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
+
+
+def _cleaned(text: str) -> str:
+    return text.replace("\0", "").replace("\x1a", "").replace("\ufeff", "")
 
 
 def plain_lines(text: str, delimiter: str) -> list[str]:

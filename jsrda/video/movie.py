@@ -25,7 +25,7 @@ _SAME_RATE = 0.02  # the share by which rounded timestamps may miss their rate
 _PHOTO_BRANDS = ("avif", "heic", "heix", "mif1")  # pictures in an MP4 container
 
 
-class _Pass(NamedTuple):
+class Pass(NamedTuple):
     stream: av.VideoStream
     playback: Playback
     frames: Iterator[av.VideoFrame]
@@ -37,6 +37,10 @@ class Movie:
     def __init__(self, path: Path, fps: float) -> None:
         self._path, self._demuxer = path, recognise(path)
         self._flaw = find_flaw(path, self._demuxer) if self._demuxer else None
+        self._open(fps)
+
+    def _open(self, fps: float) -> None:
+        path = self._path
         try:
             with naming_errors(path), ExitStack() as on_failure:
                 stream, playback, frames = first = self._play()
@@ -54,7 +58,7 @@ class Movie:
         self.anamorphic = abs(aspect - 1) > _SQUARE and 1 / _MAX_ASPECT <= aspect <= _MAX_ASPECT
         self._aspect = aspect if self.anamorphic else 1
         # Opening probes the stream, so the first pass goes on from here.
-        self._unread: _Pass | None = _Pass(stream, playback, chain(iter(head), frames))
+        self._unread: Pass | None = Pass(stream, playback, chain(iter(head), frames))
 
     def spans(self, start: int, end: int | None) -> Iterator[tuple[float, float]]:
         # Headers and packet counts are wrong for edit lists, dropped frames and field-coded video.
@@ -96,14 +100,14 @@ class Movie:
         stream, playback, frames = unread or self._play()
         return Bookmark(identity, stream, playback, self._clock.spans(frames, self.fps), 0)
 
-    def _play(self) -> _Pass:
+    def _play(self) -> Pass:
         stream = video_stream(self._path, self._demuxer)
         if self._demuxer is None:
             self._flaw = self._flaw or find_flaw(self._path, demuxer_of(stream))
         playback = Playback(self._flaw)
-        return _Pass(stream, playback, playback.frames(stream))
+        return Pass(stream, playback, playback.frames(stream))
 
-    def _head(self, first: _Pass) -> list[av.VideoFrame]:
+    def _head(self, first: Pass) -> list[av.VideoFrame]:
         stream, playback, frames = first
         width, height = stream.codec_context.width, stream.codec_context.height
         if width:  # a stream that was cut may not tell its size until a key frame
@@ -127,13 +131,15 @@ class Movie:
             return stated[0] if stated else None
         if at_start and len(set(stated)) == 1 and isclose(at_start, stated[0], rel_tol=_SAME_RATE):
             return stated[0]
-        with naming_errors(self._path):
-            surveyed = video_stream(self._path, self._demuxer)
-        with surveyed.container:
-            measured = usual_rate(packet_stamps(surveyed)) or at_start
-        if measured is None:
+        if (measured := self._surveyed_rate() or at_start) is None:
             return stated[0] if stated else None
         if at_start and head[0].interlaced_frame and isclose(measured, 2 * at_start, rel_tol=_SAME_RATE):
             measured /= 2  # each field has a packet
         nearest = min(stated, key=lambda rate: abs(rate - measured), default=0)
         return nearest if isclose(nearest, measured, rel_tol=_SAME_RATE) else round(measured, 3)
+
+    def _surveyed_rate(self) -> float | None:
+        with naming_errors(self._path):
+            surveyed = video_stream(self._path, self._demuxer)
+        with surveyed.container:
+            return usual_rate(packet_stamps(surveyed))

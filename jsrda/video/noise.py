@@ -44,6 +44,19 @@ def measured(frames: Iterable[np.ndarray]) -> Iterator[tuple[np.ndarray, Noise |
         yield from ((frame, noise) for frame in new)
 
 
+def measured_live(frames: Iterable[np.ndarray]) -> Iterator[tuple[np.ndarray, Noise | None]]:
+    """The same from the frames that came before, so that only the first few have to wait."""
+    stream, interval = iter(frames), _SEGMENT // 2
+    segment = deque(islice(stream, interval), _SEGMENT)
+    noise = _measure([*segment])
+    yield from ((frame, noise) for frame in segment)
+    for count, frame in enumerate(stream, 1):
+        segment.append(frame)
+        if count % interval == 0:
+            noise = _measure([*segment])
+        yield frame, noise
+
+
 def _measure(frames: Sequence[np.ndarray]) -> Noise | None:
     if len(frames) < 3 or min(frames[0].shape) < _BLOCK:
         return None

@@ -11,6 +11,7 @@ from jsrda.video.decoding import DECODER_OPTIONS
 from jsrda.video.demuxing import container_of, demuxer_of, packets
 
 _FLAG_LEAD = 2  # packets by which FFmpeg may flag a break in a transport stream early, since it parses ahead
+_FAILURES = 256  # far more frames than a decoder holds
 _TRAILER = 64  # bytes after the last frame that may fail to parse, as a network camera's closing boundary does
 
 
@@ -22,7 +23,8 @@ class Playback:
         self._flaw, self._count = flaw, 0
         self._starting = True  # no frame has come out since the start, or since a join
         self._key_pts: int | None = None
-        self._failed = set[int]()  # timestamps of packets that failed; half of their frames may still come out
+        # The timestamps of the latest packets that failed; half of their frames may still come out.
+        self._failed = deque[int](maxlen=_FAILURES)
         # The first bad packet's timestamp, and how many frames from before it the decoder may still hold.
         self._bad: tuple[int | None, int] | None = None
 
@@ -36,7 +38,8 @@ class Playback:
             if follows_join:
                 yield from self._decode(decoder, None)
                 decoder.flush_buffers()
-                self._starting, self._key_pts, self._failed = True, None, set()
+                self._starting, self._key_pts = True, None
+                self._failed.clear()
             yield from self._decode(decoder, packet)
         yield from self._decode(decoder, None)
         if self._flaw or self._bad:
@@ -92,7 +95,7 @@ class Playback:
             if packet is None or not self._precedes_the_cut(packet):
                 self._note_bad(decoder, packet)
             if packet is not None and packet.pts is not None:
-                self._failed.add(packet.pts)
+                self._failed.append(packet.pts)
             return
         for frame in frames:
             self._starting = False

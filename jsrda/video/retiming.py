@@ -28,7 +28,8 @@ def retimed(frames: Iterable[tuple[np.ndarray, float]], fps: float) -> Iterator[
     yield earlier, 0.0
     due = 1.0  # steps from `earlier` to the next frame that is wanted
     for position, (later, time) in enumerate(stream):
-        steps = steps_between(time - since, fps)
+        # Live footage may change its scale, and there is nothing between frames of two sizes.
+        steps = steps_between(time - since, fps) if later.shape == earlier.shape else 1
         between = _Between(earlier, later, follow_motion=steps > _BLENDED_STEPS)
         if steps == 1:  # back in step with the footage
             due = 1.0

@@ -1,6 +1,7 @@
 """The curve from the values of a 16-bit or float sensor to grey levels."""
 
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
@@ -19,6 +20,9 @@ _ENOUGH = 0.4  # of the grey levels, for people and their surroundings. Labels h
 _STILL_TAIL, _MOVING_TAIL = 0.1, 0.6
 _TAIL_STEPS = 8
 _ARRAY_SIDE = 32  # a thermal array has at most this many pixels a side, of which a person covers only a few
+_REVIEW_SECONDS, _REMEMBERED_SECONDS = 0.5, 600
+_SPARED_LIVE = 3  # frames: whoever comes in is too bright until more than these have shown them
+_RANGE_SLACK, _CURVE_SLACK = 0.15, 64  # a share of the range, and grey levels
 
 
 def grey_curve(frames: Iterable[np.ndarray]) -> Curve | None:
@@ -31,11 +35,46 @@ def grey_curve(frames: Iterable[np.ndarray]) -> Curve | None:
     if not bands:
         return None
     # A few frames may be blank or saturated, as when a thermal camera closes its shutter to calibrate.
-    spared = (len(bands) + 45) // 50
+    whole = _whole_band(bands, (len(bands) + 45) // 50, _is_array(values))
+    return _around_people(glimpses, whole) or _straight(whole)
+
+
+class CurveFollower:
+    """The curve of live footage, from its latest frames. It changes only when it must, since that looks like motion."""
+
+    def __init__(self, first: Iterable[np.ndarray], fps: float) -> None:
+        self._interval = max(1, round(_REVIEW_SECONDS * fps))
+        self._bands = deque[Band](maxlen=max(32, round(_REMEMBERED_SECONDS * fps)))
+        self._glimpses, self._count = Glimpses(latest=True), 0
+        self._whole: Band = (0.0, 0.0)
+        self._curve = _straight(self._whole)
+        self._bands.extend(survey[0] for values in first if (survey := _survey(values)))
+
+    def curve_for(self, values: np.ndarray) -> Curve:
+        """Of the next frame."""
+        if survey := _survey(values):
+            self._bands.append(survey[0])
+            self._glimpses.add(*survey[1:])
+        if self._bands and self._count % self._interval == 0:
+            self._review(_whole_band(self._bands, min(_SPARED_LIVE, len(self._bands) // 8), _is_array(values)))
+        self._count += 1
+        return self._curve
+
+    def _review(self, whole: Band) -> None:
+        has_moved = np.abs(np.subtract(whole, self._whole)).max() > _RANGE_SLACK * np.ptp(self._whole)
+        curve = _around_people(self._glimpses, whole)
+        if has_moved or (curve and np.abs(np.interp(curve[0], *self._curve) - curve[1]).max() > _CURVE_SLACK):
+            self._whole, self._curve = whole, curve or _straight(whole)
+
+
+def _whole_band(bands: Sequence[Band], spared: int, is_array: bool) -> Band:
     lows, highs = np.sort(bands, axis=0).T
     # A thermal array's first dozen frames may climb from 0, which would leave the rest nearly white.
-    whole = lows[len(lows) // 2 if _is_array(values) else spared], highs[-1 - spared]
-    return _around_people(glimpses, whole) or (np.array(whole), np.array([0.0, 255.0]))
+    return lows[len(lows) // 2 if is_array else spared], highs[-1 - spared]
+
+
+def _straight(band: Band) -> Curve:
+    return np.array(band), np.array([0.0, 255.0])
 
 
 def _around_people(glimpses: Glimpses, whole: Band) -> Curve | None:

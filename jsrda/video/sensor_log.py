@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from jsrda.video.blocks import one_by_one
-from jsrda.video.log_layout import read_layout
+from jsrda.video.log_layout import Layout, read_layout
 from jsrda.video.log_rows import fault_message, read_rows, temperatures
 from jsrda.video.log_timing import LogTiming
 from jsrda.video.source import Damaged, PictureBlock, TimedFrame, check_range
@@ -19,12 +19,14 @@ class SensorLog:
 
     def __init__(self, path: Path, fps: float) -> None:
         self._path = path
-        self._layout, first_rows = read_layout(path)
-        self._timing = None
+        self._open(*read_layout(path), fps)
+
+    def _open(self, layout: Layout, first_rows: list[str], fps: float) -> None:
+        self._layout, self._timing = layout, None
         if clock := self._layout.clock:
             stamps = clock.seconds(first_rows)
             stamps = stamps[np.isfinite(stamps)]
-            self._timing = LogTiming(path, clock, stamps) if len(stamps) > 1 else None
+            self._timing = LogTiming(self._path, clock, stamps) if len(stamps) > 1 else None
         self.fps = self._timing.fps if self._timing else float(fps)
         self.states_rate = self._timing is not None
 
@@ -42,9 +44,12 @@ class SensorLog:
             if whole.any():
                 yield PictureBlock(pixels[whole], rows["time"][whole], rows["duration"][whole])
 
+    def _read_rows(self) -> Iterator[np.ndarray]:
+        return read_rows(self._path, self._layout)
+
     def _rows(self, start: int, end: int | None) -> Iterator[np.ndarray]:
         """The timed rows of a range, then Damaged for the first fault, which the caller may have added."""
-        blocks = read_rows(self._path, self._layout)
+        blocks = self._read_rows()
         count, damage = 0, None
         try:
             for block in self._timing.timed(blocks) if self._timing else blocks:

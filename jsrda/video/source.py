@@ -36,18 +36,22 @@ class PictureBlock(NamedTuple):
     durations: np.ndarray  # (n,)
 
 
-class StoredFootage(Protocol):
-    """Footage as stored. A range runs from `start` to `end` inclusive."""
+class Footage(Protocol):
+    """A range runs from `start` to `end` inclusive. Live footage has none."""
 
     fps: float
     states_rate: bool
     anamorphic: bool
 
-    def spans(self, start: int, end: int | None) -> Iterator[tuple[float, float]]:
-        """The time and duration of each frame."""
-
     def pictures(self, start: int, end: int | None) -> Iterator[TimedFrame]:
         """Upright pictures of one size, (H, W) or BGR (H, W, 3)."""
+
+
+class StoredFootage(Footage, Protocol):
+    """Footage that can be read again and again."""
+
+    def spans(self, start: int, end: int | None) -> Iterator[tuple[float, float]]:
+        """The time and duration of each frame."""
 
 
 @runtime_checkable

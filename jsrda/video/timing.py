@@ -45,11 +45,12 @@ class Clock(NamedTuple):
 
     def spans(self, frames: Iterable[av.VideoFrame], fps: float) -> Iterator[tuple[av.VideoFrame, float, float]]:
         """Each frame with its time from the first, strictly increasing, and how long it lasts."""
-        for (frame, time), following in pairwise(chain(self._times(frames, fps), [(None, 0.0)])):
+        for (frame, time), following in pairwise(chain(self.times(frames, fps), [(None, 0.0)])):
             assert frame is not None
             yield frame, time, self._duration(frame, fps) if following[0] is None else following[1] - time
 
-    def _times(self, frames: Iterable[av.VideoFrame], fps: float) -> Iterator[tuple[av.VideoFrame, float]]:
+    def times(self, frames: Iterable[av.VideoFrame], fps: float) -> Iterator[tuple[av.VideoFrame, float]]:
+        """The same without the durations, and so one frame sooner."""
         longest = max(_CLOCK_JUMP, 10 / fps) if self.may_jump else np.inf
         origin: float | None = None  # the timestamp that stands for time 0
         time, due = -np.inf, 0.0  # when the previous frame starts, and when it would end

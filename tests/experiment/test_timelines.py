@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import jsrda as api
 from jsrda.datasets import Clip
 from jsrda.features.ranges import framed
-from jsrda.features.trajectories.recording import TrackedRecording
+from jsrda.features.trajectories.recording import surveyed_recording
 from jsrda.features.trajectories.source import Trajectories
 from jsrda.features.trajectories.tracking import TrackingJob
 from jsrda.inference.question import Question
@@ -68,7 +68,7 @@ def test_windows_count_the_files_own_frames_at_any_rate(fps, window, length):
     write_video("a.avi", ([*swing, *swing[::-1]] * 10)[: 4 * length], fps)
     extraction = TrackingJob(Path("a.avi"), TrajectorySettings(), denoise=True, rate=25)
     everything = np.concatenate(list(extraction.blocks(extraction.open())))
-    recording = TrackedRecording(extraction, None)
+    recording = surveyed_recording(extraction, None)
     found = [(*frames, recording.span(*frames)) for frames in Window.parse(window, window).over(recording)]
     assert [(first, last) for first, last, _ in found] == [(n * length, (n + 1) * length - 1) for n in range(4)]
     for first, last, inside in found[1:3]:

@@ -1,24 +1,30 @@
 """The source `heat`."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from jsrda.features.base import Recording
 from jsrda.features.columns import Columns
+from jsrda.features.feed import Feed
 from jsrda.features.heat.blob import measure_blobs
 from jsrda.features.heat.rows import COLUMNS, rows_of
-from jsrda.features.heat.warmth import warmth_of
+from jsrda.features.heat.warmth import live_warmth_of, warmth_of
+from jsrda.features.per_frame.following import FollowedRecording
 from jsrda.features.per_frame.measured import Measured, in_half_precision
 from jsrda.features.per_frame.source import FrameSource
 from jsrda.store.registry import storable
-from jsrda.video import Damaged, frame_times, open_video
+from jsrda.video import Damaged, TimedFrame, frame_times, open_video
+from jsrda.video.blocks import one_by_one
 
 
 @storable("heat")
 @dataclass
 class Heat(FrameSource):
     name, revision = "heat", 1
+    reads_footage = True
 
     @property
     def columns(self) -> Columns:
@@ -39,6 +45,17 @@ class Heat(FrameSource):
             read, clock = clock[:-1], frame_times(file, fps)
             values = values[np.maximum(np.searchsorted(read, clock[:-1], side="right") - 1, 0)]
         return Measured(values, clock, f"{video.width}×{video.height}", damage)
+
+    def live(self, feed: Feed, boxes: Path | None) -> Recording:
+        def frames() -> Iterator[TimedFrame]:
+            for block, before in live_warmth_of(video):
+                yield from one_by_one([block._replace(pixels=measure_blobs(block.pixels, before, video.fps))])
+
+        video = feed.video
+        height, width = next(video.pictures()).pixels.shape[:2]
+        if error := self.mismatch(feed.path, f"{width}×{height}"):
+            raise error
+        return FollowedRecording(feed.path, video.fps, frames(), self.clear_rows)
 
     def rows(self, values: np.ndarray, times: np.ndarray) -> np.ndarray:
         return rows_of(values, times)

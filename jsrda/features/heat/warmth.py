@@ -10,7 +10,6 @@ from scipy import ndimage
 
 from jsrda.errors import InputError
 from jsrda.video import Damaged, PictureBlock, Video
-from jsrda.video.blocks import in_blocks
 
 LARGEST_SIDE = 32  # larger frames are reduced until their shorter side has this length
 SMOOTHING = 0.7  # pixels, in frames of 16×16 or more
@@ -23,25 +22,53 @@ CHANGE_OVER_NOISE = 4.0
 CHANGE_SMOOTHING = 0.1  # as a share of the frame's side; noise is finer than a person
 REACH = 0.2  # of a body from where it moves, as a share of the frame's side
 WARM_UP_FRAMES = 32  # at most
+REMEMBERED_SECONDS = 1200  # at least, of a live room
+REVIEW_SECONDS = 0.5, 10  # between two estimates of it: at first, and later
 _HELD_BYTES = 32 << 20  # a longer file is read twice
 
 
 def warmth_of(video: Video) -> Iterator[PictureBlock]:
     """Blocks of float32 frames. Raises Damaged after the last."""
     held: list[PictureBlock] | None = []
-    sample: list[np.ndarray] = []
-    count, stride, seconds, is_whole = 0, 1, 0.0, False
+    sample, is_whole = _RoomSample(), False
     with suppress(Damaged):
         for block in _levelled(video):
-            sample += list(block.pixels[-count % stride :: stride].copy())
-            while len(sample) > SAMPLED_FRAMES:
-                sample, stride = sample[::2], stride * 2
-            count, seconds = count + len(block.times), block.times[-1] + block.durations[-1]
-            held = [*held, block] if held is not None and count * block.pixels[0].nbytes <= _HELD_BYTES else None
+            sample.add(block)
+            fits = sample.count * block.pixels[0].nbytes <= _HELD_BYTES
+            held = [*held, block] if held is not None and fits else None
         is_whole = True
-    room = _room(np.array(sample), seconds)
+    room = sample.room()
     for block in held if held and is_whole else _levelled(video):
         yield block._replace(pixels=block.pixels - room)
+
+
+def live_warmth_of(video: Video) -> Iterator[tuple[PictureBlock, np.ndarray]]:
+    """The same from the room as it has been so far. Each block comes with the frame before it, in the same room."""
+    sample, due, before = _RoomSample(longest_stride=REMEMBERED_SECONDS * video.fps / SAMPLED_FRAMES), 0.0, None
+    for block in _levelled(video):
+        sample.add(block)
+        if sample.seconds >= due:
+            room, due = sample.room(), sample.seconds + np.clip(sample.seconds / 50, *REVIEW_SECONDS)
+        yield block._replace(pixels=block.pixels - room), (block.pixels[0] if before is None else before) - room
+        before = block.pixels[-1]
+
+
+class _RoomSample:
+    """Frames spread evenly over the footage; over its latest part, once they lie `longest_stride` apart."""
+
+    def __init__(self, longest_stride: float = np.inf) -> None:
+        self._frames, self._stride, self._longest_stride = list[np.ndarray](), 1, longest_stride
+        self.count, self.seconds = 0, 0.0
+
+    def add(self, block: PictureBlock) -> None:
+        self._frames += list(block.pixels[-self.count % self._stride :: self._stride].copy())
+        while len(self._frames) > SAMPLED_FRAMES and self._stride < self._longest_stride:
+            self._frames, self._stride = self._frames[::2], self._stride * 2
+        del self._frames[:-SAMPLED_FRAMES]
+        self.count, self.seconds = self.count + len(block.times), block.times[-1] + block.durations[-1]
+
+    def room(self) -> np.ndarray:
+        return _room(np.array(self._frames), self.seconds)
 
 
 def _levelled(video: Video) -> Iterator[PictureBlock]:
@@ -49,7 +76,7 @@ def _levelled(video: Video) -> Iterator[PictureBlock]:
     blocks = video.picture_blocks()
     first = next(blocks)
     video.height, video.width = first.pixels.shape[1:3]
-    for block in in_blocks(video.timed_frames()) if first.pixels.ndim == 4 else chain([first], blocks):
+    for block in video.in_blocks(video.timed_frames()) if first.pixels.ndim == 4 else chain([first], blocks):
         if block.pixels.ndim == 4:
             raise InputError(f"{video.path}: some frames are grey and others in colour")
         frames = _reduced(block.pixels.astype(np.float32))

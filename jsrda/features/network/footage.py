@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,8 +14,8 @@ import numpy as np
 
 from jsrda.errors import InputError
 from jsrda.features.base import Timeline
-from jsrda.video import Damaged, TimedFrame, open_video
-from jsrda.video.grey import display_mapping, luminance
+from jsrda.features.tail import Tail, forget_before, per_frame
+from jsrda.video import Damaged, TimedFrame, Video, open_video
 
 _WIDE = 1.1  # width over height; a frame that has been given the lower side is still wide
 _HELD_BYTES = 64 << 20  # a longer clip is decoded again, once its length is known
@@ -47,12 +47,12 @@ class Sample(NamedTuple):
 class Footage(Timeline):
     """One pass over a clip. Damage does not interrupt it: it ends it, and is kept in `damage`."""
 
-    times: "array[float]"
+    times: "Tail | array[float]"
 
-    def __init__(self, excerpt: Excerpt, sampling: Sampling) -> None:
-        self._video = open_video(excerpt.path, excerpt.start, excerpt.end, excerpt.share, excerpt.fps)
+    def __init__(self, excerpt: Excerpt, sampling: Sampling, opened: Video | None = None) -> None:
+        self._video = opened or open_video(excerpt.path, excerpt.start, excerpt.end, excerpt.share, excerpt.fps)
         self._sampling = sampling
-        self.name, self.fps, self.times = str(excerpt.path), self._video.fps, array("d")
+        self.name, self.fps, self.times = str(excerpt.path), self._video.fps, per_frame(is_live=self._video.is_live)
         self._end_time = 0.0
         self._held: deque[np.ndarray] = deque()  # the latest frames
         self._damage: Damaged | None = None
@@ -71,6 +71,7 @@ class Footage(Timeline):
     def forget_before(self, frame: int) -> None:
         while self._held and self._first_held < frame:
             self._held.popleft()
+        forget_before(frame, self.times)
 
     def seconds(self, first: int, last: int) -> tuple[float, float]:
         return self.times[first], self.times[last + 1] if last + 1 < len(self.times) else self._end_time
@@ -101,13 +102,7 @@ class Footage(Timeline):
         return len(self.times) - len(self._held)
 
     def _frames(self) -> Iterator[TimedFrame]:
-        """In grey where the stored values are no colours: sensor values, and rainbow palettes."""
-        if self._sampling.colour:
-            first, whole = next(pictures := self._video.pictures()), (each.pixels for each in self._video.pictures())
-            with suppress(Damaged):  # `whole` is read only if the first picture looks like a rainbow
-                if first.pixels.dtype == np.uint8 and display_mapping(first.pixels, whole) is luminance:
-                    return chain([first], pictures)
-        return self._video.timed_frames()
+        return self._video.coloured_frames() if self._sampling.colour else self._video.timed_frames()
 
     def _decoded_again(self, numbers: Sequence[int]) -> dict[int, np.ndarray]:
         pictures = {}

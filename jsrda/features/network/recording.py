@@ -5,13 +5,14 @@ import numpy as np
 from jsrda.features.base import Blocks, Recording
 from jsrda.features.network.footage import Excerpt, Footage
 from jsrda.features.network.viewer import Viewer
+from jsrda.video import Video
 
 
 class ViewedRecording(Footage, Recording):
     """A window is sampled like a clip of the same frames, so each costs one pass through the network."""
 
-    def __init__(self, viewer: Viewer, excerpt: Excerpt) -> None:
-        super().__init__(excerpt, viewer.sampling)
+    def __init__(self, viewer: Viewer, excerpt: Excerpt, opened: Video | None = None) -> None:
+        super().__init__(excerpt, viewer.sampling, opened)
         self._viewer = viewer
 
     def whole(self) -> Blocks:

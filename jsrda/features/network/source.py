@@ -11,6 +11,7 @@ from jsrda.errors import InputError
 from jsrda.features.base import Recording, Source
 from jsrda.features.columns import Columns
 from jsrda.features.faults import footage_faults
+from jsrda.features.feed import Feed
 from jsrda.features.network.cached import NetworkRows, extract_all
 from jsrda.features.network.footage import Excerpt
 from jsrda.features.network.recording import ViewedRecording
@@ -34,6 +35,7 @@ class Network(Source):
     fps: float | None = None  # of footage that states none
 
     name = "network"
+    reads_footage = True
     step_stride = 4  # each window is a pass through the network
 
     @property
@@ -70,6 +72,13 @@ class Network(Source):
     def inputs(self, clips: Sequence[Path], fps: float | None, boxes: Path | None) -> list[Callable[[], Recording]]:
         viewer, fps = self._viewer(), self.fps if fps is None else fps
         return [partial(ViewedRecording, viewer, Excerpt(clip, fps=fps)) for clip in clips]
+
+    @property
+    def default_fps(self) -> float | None:
+        return self.fps
+
+    def live(self, feed: Feed, boxes: Path | None) -> Recording:
+        return ViewedRecording(self._viewer(), Excerpt(feed.path), feed.video)
 
     def scheduler_for_inputs(self, scheduler: Scheduler) -> Scheduler:
         """Only the main process uses the GPU."""

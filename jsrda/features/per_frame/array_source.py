@@ -1,7 +1,7 @@
 """What the sources that read a .npy file for each clip share."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,13 +12,18 @@ import numpy as np
 from jsrda.datasets import Dataset
 from jsrda.datasets.arrays import MAX_VALUES
 from jsrda.errors import InputError
+from jsrda.features.base import Blocks, Recording
+from jsrda.features.feed import Feed
 from jsrda.features.inputs import clips_under
 from jsrda.features.per_frame.cached import FrameRows
+from jsrda.features.per_frame.following import FollowedRecording
+from jsrda.features.per_frame.measured import Measured
 from jsrda.features.per_frame.source import FrameSource
 from jsrda.filenames import companion, find_array_clips
 from jsrda.parallel.scheduler import Scheduler
 from jsrda.records import Clip
 from jsrda.store.cache import Cache
+from jsrda.video import TimedFrame
 from jsrda.video.stills import map_array
 
 
@@ -29,6 +34,37 @@ class ArraySource(FrameSource):
     @abstractmethod
     def survey(self, files: Sequence[Path]) -> dict[str, Any]:
         """What a dataset's files show together, but not singly. It sees no labels."""
+
+    @abstractmethod
+    def measure_frames(self, name: Path, frames: np.ndarray, fps: float | None) -> Measured:
+        """As `measure`, for an array whose first axis is time."""
+
+    def check_frame(self, name: Path, number: int, frame: np.ndarray) -> None:
+        """Refuse one frame of live input."""
+
+    def live(self, feed: Feed, boxes: Path | None) -> Recording:
+        """Each span is measured by itself."""
+        assert feed.arrays
+        given, has_fitted = feed.arrays, False
+
+        def frames() -> Iterator[TimedFrame]:
+            shape = None
+            for number, frame in enumerate(given.arrays()):
+                if frame.pixels.shape != (shape := frame.pixels.shape if shape is None else shape):
+                    raise InputError(f"{feed.path}: frame {number} is {frame.pixels.shape}, but the first is {shape}")
+                self.check_frame(feed.path, number, frame.pixels)
+                yield frame
+
+        def rows(values: np.ndarray, times: np.ndarray) -> Blocks | None:
+            nonlocal has_fitted
+            measured = self.measure_frames(feed.path, values, given.fps)
+            if (error := self.mismatch(feed.path, measured.form)) and not has_fitted:
+                raise error
+            has_fitted |= measured.form is not None
+            # Once the input has proved to be of the right form, a span that seems otherwise is a tracker's glitch.
+            return None if error else self.clear_rows(measured.values, times)
+
+        return FollowedRecording(feed.path, given.fps, frames(), rows)
 
     @property
     def surveyed(self) -> dict[str, Any]:

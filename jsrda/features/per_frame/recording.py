@@ -38,9 +38,8 @@ class MeasuredRecording(Recording):
         yield len(self.times)
 
     def span(self, first: int, last: int) -> Blocks | None:
-        source, frames = self._source, slice(first, last + 1)
-        rows = source.rows(self._measured.values[frames], self._measured.times[frames])
-        return [rows] if len(rows) and (source.faintest is None or source.clarity(rows) >= source.faintest) else None
+        frames = slice(first, last + 1)
+        return self._source.clear_rows(self._measured.values[frames], self._measured.times[frames])
 
     def seconds(self, first: int, last: int) -> tuple[float, float]:
         return self.times[first], float(self._clock[last + 1])

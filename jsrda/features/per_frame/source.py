@@ -12,7 +12,7 @@ import numpy as np
 
 from jsrda.datasets import Dataset
 from jsrda.errors import InputError
-from jsrda.features.base import Recording, Source, least_clarity
+from jsrda.features.base import Blocks, Recording, Source, least_clarity
 from jsrda.features.per_frame.cached import FrameRows, extract_all
 from jsrda.features.per_frame.measured import Measured
 from jsrda.features.per_frame.recording import MeasuredRecording
@@ -42,6 +42,15 @@ class FrameSource(Source):
     @abstractmethod
     def rows(self, values: np.ndarray, times: np.ndarray) -> np.ndarray:
         """(n, columns.width) float32, from a span's values and its frames' start times. n is 0 if it shows nothing."""
+
+    def clear_rows(self, values: np.ndarray, times: np.ndarray) -> Blocks | None:
+        """The `rows` of a span of new input, if it shows somebody."""
+        rows = self.rows(values, times)
+        return [rows] if len(rows) and (self.faintest is None or self.clarity(rows) >= self.faintest) else None
+
+    @property
+    def default_fps(self) -> float | None:
+        return self.fps
 
     def for_steps(self) -> Self:
         return replace(self, faintest=None)

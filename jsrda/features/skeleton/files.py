@@ -20,7 +20,11 @@ SEAM = 3  # usual steps: the jump from an action's end back to its start is long
 def read_joints(file: Path, *, reorder: bool) -> np.ndarray:
     """(frames, joints, 2 to 4) float64."""
     is_json = file.suffix.lower() == ".json"
-    array = _read_json(file) if is_json else whole_array(file)
+    joints = joints_in(file, _read_json(file) if is_json else whole_array(file))
+    return in_recorded_order(joints) if reorder and is_json and NUMA_SKELETON.fullmatch(file.stem) else joints
+
+
+def joints_in(file: Path, array: np.ndarray) -> np.ndarray:
     given = array.shape
     if not array.size:
         raise InputError(f"{file}: the file holds no frames")
@@ -32,10 +36,7 @@ def read_joints(file: Path, *, reorder: bool) -> np.ndarray:
         raise InputError(f"{file}: a skeleton is (frames, joints, 2 to 4 columns) of one person, not {given}")
     if len(array) > MAX_FRAMES:
         raise InputError(f"{file}: it has {len(array):,} frames; the limit is {MAX_FRAMES:,}, so cut it into parts")
-    joints = np.array(array, float)
-    if reorder and is_json and NUMA_SKELETON.fullmatch(file.stem):
-        return in_recorded_order(joints)
-    return joints
+    return np.array(array, float)
 
 
 def in_recorded_order(joints: np.ndarray) -> np.ndarray:

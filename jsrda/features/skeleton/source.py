@@ -13,7 +13,7 @@ from jsrda.errors import InputError
 from jsrda.features.columns import Columns
 from jsrda.features.per_frame.array_source import ArraySource
 from jsrda.features.per_frame.measured import Measured, in_half_precision, steady_times
-from jsrda.features.skeleton.files import read_joints
+from jsrda.features.skeleton.files import joints_in, read_joints
 from jsrda.features.skeleton.gaps import completed, in_long_absence
 from jsrda.features.skeleton.rows import COLUMNS, rows_of
 from jsrda.features.skeleton.settings import SkeletonSettings
@@ -45,7 +45,17 @@ class Skeleton(ArraySource):
         return {"form": max(forms, key=forms.__getitem__, default=None), "habit": habit_of(leanings)._asdict()}
 
     def measure(self, file: Path, fps: float | None) -> Measured:
-        track = self._track(file)
+        return self._measured(file, self._track(file), fps)
+
+    def check_frame(self, name: Path, number: int, frame: np.ndarray) -> None:
+        if frame.squeeze().ndim != 2:
+            raise InputError(f"{name}: frame {number} has the shape {frame.shape}, not (joints, 2 to 4 columns)")
+
+    def measure_frames(self, name: Path, frames: np.ndarray, fps: float | None) -> Measured:
+        track = track_of(name, joints_in(name, frames), self._settings, self.surveyed.get("form"))
+        return self._measured(name, track, fps)
+
+    def _measured(self, file: Path, track: Track, fps: float | None) -> Measured:
         times = steady_times(len(track.poses), fps)
         if not track.form:
             return Measured(np.full(track.poses.shape, np.nan, np.float32), times)

@@ -1,34 +1,40 @@
 """A video's own frames → the frames that are tracked, with the way back from the one to the other."""
 
-from array import array
-from collections.abc import Iterator
-from itertools import chain, islice
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from itertools import chain, groupby, islice
 
 import numpy as np
 
+from jsrda.features.tail import forget_before, per_frame
 from jsrda.trajectories.constants import TRAJECTORY_FRAMES
 from jsrda.trajectories.rescaling import Rescaling
 from jsrda.trajectories.settings import TrajectorySettings
 from jsrda.video import Damaged, Video
 from jsrda.video.activity import Sampler, moves
-from jsrda.video.noise import Noise, denoised, measured
+from jsrda.video.noise import Noise, denoised, measured, measured_live
 from jsrda.video.retiming import retimed, stretch
+
+# Told of each pair of halved frames between which something moves, with the number of the later.
+Watcher = Callable[[np.ndarray, np.ndarray, int], None]
 
 
 class PreparedVideo:
     """One pass over a clip. The attributes grow as it is read, and count frames from the clip's start.
 
-    Damage does not interrupt the pass: it ends it, and is kept in `damage`.
+    Damage does not interrupt the pass: it ends it, and is kept in `damage`. For live footage, `rescaling` may be
+    replaced on the way.
     """
 
     def __init__(self, video: Video, settings: TrajectorySettings, rate: float | None, denoise: bool) -> None:
         self.video, self.rate, self._denoise = video, rate, denoise
-        self.times = array("d")  # of the clip's own frames
+        self.times = per_frame(is_live=video.is_live)  # of the clip's own frames
         self.end_time = 0.0  # of the latest of them
-        self.positions = array("d")  # of the tracked frames, among the clip's own
+        self.positions = per_frame(is_live=video.is_live)  # of the tracked frames, among the clip's own
         self.stretched = self.noisy = False
         self.damage: Damaged | None = None
-        self._moving = bytearray()  # for each of the clip's own frames
+        self._moving = per_frame(is_live=video.is_live)  # for each of the clip's own frames
+        self.on_motion: Watcher | None = None
         frames = video.timed_frames()
         first = next(frames)
         self._frames = chain([first], frames)
@@ -36,7 +42,8 @@ class PreparedVideo:
 
     def denoised_frames(self) -> Iterator[np.ndarray]:
         """One for each of the clip's own. Large frames are reduced first, which spares the later steps."""
-        return denoised(self._measured(map(self.rescaling.reduced, self._own_frames())))
+        for _, frames in groupby((self.rescaling.reduced(frame) for frame in self._own_frames()), np.shape):
+            yield from denoised(self._measured(frames))
 
     def tracked_frames(self) -> Iterator[np.ndarray]:
         frames = self._watched(self.denoised_frames()) if self._denoise else self._own_frames()
@@ -61,6 +68,15 @@ class PreparedVideo:
         """Whether anything but noise changes in these of the clip's own frames."""
         return not self._denoise or any(self._moving[first : None if last is None else last + 1])
 
+    @property
+    def judged_count(self) -> int:
+        """The number of the clip's own frames for which `moves` is final."""
+        return len(self._moving if self._denoise else self.times)
+
+    def forget_before(self, frame: int) -> None:
+        forget_before(frame, self.times, self._moving)
+        forget_before(bisect_left(self.positions, frame), self.positions)
+
     def _own_frames(self) -> Iterator[np.ndarray]:
         try:
             for pixels, time, duration in self._frames:
@@ -71,7 +87,7 @@ class PreparedVideo:
             self.damage = damage
 
     def _measured(self, frames: Iterator[np.ndarray]) -> Iterator[tuple[np.ndarray, Noise | None]]:
-        for frame, noise in measured(frames):
+        for frame, noise in (measured_live if self.video.is_live else measured)(frames):
             self.noisy |= noise is not None
             yield frame, noise
 
@@ -79,7 +95,12 @@ class PreparedVideo:
         sampler = Sampler()
         for number, frame in enumerate(frames):
             if pair := sampler.pair(frame, self.times[number]):
-                self._moving.extend([moves(*pair)] * (number + 1 - len(self._moving)))
+                self._judge(*pair, number)
             yield frame
         if pair := sampler.pair(frame, np.inf):
-            self._moving.extend([moves(*pair)] * (number + 1 - len(self._moving)))
+            self._judge(*pair, number)
+
+    def _judge(self, earlier: np.ndarray, later: np.ndarray, number: int) -> None:
+        self._moving.extend([is_moving := moves(earlier, later)] * (number + 1 - len(self._moving)))
+        if is_moving and self.on_motion:
+            self.on_motion(earlier, later, number)

@@ -10,10 +10,12 @@ import numpy as np
 
 from jsrda.errors import InputError
 from jsrda.features.base import Blocks, Recording
+from jsrda.features.trajectories.preparation import PreparedVideo
 from jsrda.features.trajectories.standard import Standard
 from jsrda.features.trajectories.survey import survey
 from jsrda.features.trajectories.tracking import Spool, TrackingJob, spool
 from jsrda.trajectories import set_relative_time
+from jsrda.trajectories.columns import FRAME
 from jsrda.trajectories.constants import STEPS, TRAJECTORY_FRAMES
 from jsrda.video import Damaged
 from jsrda.video.retiming import steps_between
@@ -21,14 +23,18 @@ from jsrda.video.retiming import steps_between
 _HELD_BYTES = 64 << 20  # a longer clip's rows wait on disk, and its frames are decoded again
 
 
+def surveyed_recording(job: TrackingJob, standard: Standard | None) -> "TrackedRecording":
+    opened = job.open_video()
+    if standard:
+        opened.keep_bytes = _HELD_BYTES
+        job = standard.applied(job, survey(job, opened, standard.usual_movers[0]), is_new=True)
+    return TrackedRecording(job, job.open(opened))
+
+
 class TrackedRecording(Recording):
-    def __init__(self, job: TrackingJob, standard: Standard | None) -> None:
-        opened = job.open_video()
-        if standard:
-            opened.keep_bytes = _HELD_BYTES
-            job = standard.applied(job, survey(job, opened, standard.usual_movers[0]), is_new=True)
-        self._job, self._video, self._files = job, job.open(opened), ExitStack()
-        self.name, self.fps, self.times = str(job.path), opened.fps, self._video.times
+    def __init__(self, job: TrackingJob, video: PreparedVideo) -> None:
+        self._job, self._video, self._files = job, video, ExitStack()
+        self.name, self.fps, self.times = str(job.path), video.video.fps, video.times
         self._held: deque[tuple[int, np.ndarray]] = deque()  # rows, by the tracked frame that they end on
 
     def whole(self) -> Blocks | None:
@@ -41,21 +47,26 @@ class TrackedRecording(Recording):
         for number, batch in self._job.steps(self._video):
             self._held.append((number, batch.rows))
             if number > STEPS:
-                yield int(self._video.positions[number])
+                known = int(self._video.positions[number])
+                # Live footage does not wait to learn whether a span's very last frames move.
+                yield known if self._video.video.is_live else min(known, self._video.judged_count)
 
     def span(self, first: int, last: int) -> Blocks | None:
-        start, end = self._tracked(first), self._tracked(last + 1) - 1
-        if last - first >= STEPS:  # if a lower rate has left it too few frames for a trajectory, it borrows some
-            start, end = max(0, min(start, end - STEPS)), max(end, STEPS)
-        parts = [rows for number, rows in self._held if start + STEPS <= number <= end and len(rows)]
+        start, end = self._tracked_span(first, last)
+        parts = [(number, rows) for number, rows in self._held if start + STEPS <= number <= end and len(rows)]
         if not parts or not self._video.moves(first, last):
             return None
-        set_relative_time(rows := np.concatenate(parts), end - start + 1, start)
+        rows = np.concatenate([rows for _, rows in parts])
+        if self._video.video.is_live:  # single precision cannot count its frames from the start
+            rows[:, FRAME] = np.concatenate([np.full(len(each), number - start) for number, each in parts])
+            start, end = 0, end - start
+        set_relative_time(rows, end - start + 1, start)
         return [rows]
 
     def forget_before(self, frame: int) -> None:
-        while self._held[0][0] < self._tracked(frame) - 1:
+        while self._held and self._held[0][0] < self._tracked(frame) - 1:
             self._held.popleft()
+        self._video.forget_before(frame)
 
     def seconds(self, first: int, last: int) -> tuple[float, float]:
         return self.times[first], self.times[last + 1] if last + 1 < len(self.times) else self._video.end_time
@@ -70,6 +81,12 @@ class TrackedRecording(Recording):
     @property
     def damage(self) -> InputError | None:
         return self._video.damage
+
+    def _tracked_span(self, first: int, last: int) -> tuple[int, int]:
+        start, end = self._tracked(first), self._tracked(last + 1) - 1
+        if last - first >= STEPS:  # if a lower rate has left it too few frames for a trajectory, it borrows some
+            return max(0, min(start, end - STEPS)), max(end, STEPS)
+        return start, end
 
     def _tracked(self, frame: int) -> int:
         return bisect_left(self._video.positions, frame)

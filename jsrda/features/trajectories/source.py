@@ -15,10 +15,12 @@ from jsrda.errors import InputError
 from jsrda.features.base import Recording, Source
 from jsrda.features.columns import TRAJECTORIES, Columns
 from jsrda.features.faults import footage_faults
+from jsrda.features.feed import Feed
 from jsrda.features.ranges import in_frames
 from jsrda.features.steps import STEP
 from jsrda.features.trajectories.cached import CachedTrajectories, extract_all, pack, unpack
-from jsrda.features.trajectories.recording import TrackedRecording, check_length
+from jsrda.features.trajectories.live import live_recording
+from jsrda.features.trajectories.recording import check_length, surveyed_recording
 from jsrda.features.trajectories.standard import Standard
 from jsrda.features.trajectories.survey import survey_all
 from jsrda.features.trajectories.tracking import TrackingJob, box_files
@@ -43,6 +45,7 @@ class Trajectories(Source):
     standard: Standard | None = None  # set by the first clips that are extracted; without it, footage stays as it is
     used_boxes: bool = False
     name = "trajectories"
+    reads_footage = True
 
     @property
     def columns(self) -> Columns:
@@ -109,15 +112,19 @@ class Trajectories(Source):
         return "The clips state no frame rate. Fit with --fps, and the model can take footage of other rates."
 
     def inputs(self, clips: Sequence[Path], fps: float | None, boxes: Path | None) -> list[Callable[[], Recording]]:
-        settings = self.settings
-        if self.used_boxes and not boxes and settings.camera != "fixed":
-            log.warning("The model was fitted with person boxes. If the camera moves, give these clips' boxes too.")
-        if fps is None and self.standard:
-            fps = self.standard.fps
+        self._check_boxes(boxes)
         return [
-            partial(TrackedRecording, TrackingJob(clip, settings, boxes=file, fps=fps, denoise=True), self.standard)
+            partial(surveyed_recording, self._new_job(clip, fps, file), self.standard)
             for clip, file in zip(clips, box_files(boxes, clips), strict=True)
         ]
+
+    @property
+    def default_fps(self) -> float | None:
+        return self.standard.fps if self.standard else None
+
+    def live(self, feed: Feed, boxes: Path | None) -> Recording:
+        self._check_boxes(boxes)
+        return live_recording(self._new_job(feed.path, feed.fps, boxes), self.standard, feed.video)
 
     def check_window(self, frames: int | None, text: str) -> None:
         if frames is not None:
@@ -125,6 +132,13 @@ class Trajectories(Source):
 
     def warm_up(self) -> None:
         trajectories.warm_up()
+
+    def _check_boxes(self, boxes: Path | None) -> None:
+        if self.used_boxes and not boxes and self.settings.camera != "fixed":
+            log.warning("The model was fitted with person boxes. If the camera moves, give these clips' boxes too.")
+
+    def _new_job(self, clip: Path, fps: float | None, boxes: Path | None) -> TrackingJob:
+        return TrackingJob(clip, self.settings, boxes=boxes, fps=self.default_fps if fps is None else fps, denoise=True)
 
     def _jobs(
         self, clips: Sequence[Clip], dataset: Dataset, cache: Cache, scheduler: Scheduler

@@ -29,29 +29,58 @@ class Survey:
     clean: bool  # square 8-bit pixels without noise, in which something moves
 
 
+class Movers:
+    """The sizes of what moves. They are settled once enough stretches have shown movers that are `large_enough`."""
+
+    def __init__(self, large_enough: float) -> None:
+        self._large_enough, self._sizes, self._large, self.samples = large_enough, list[float](), 0, 0
+
+    def add(self, earlier: np.ndarray, later: np.ndarray) -> bool:
+        """Whether this pair of halved frames completes a stretch."""
+        if not (size := mover_size(earlier, later)):
+            return False
+        self._sizes.append(size)
+        self.samples += 1
+        if self.samples % _STRETCH:
+            return False
+        self._large += _full_size(self._sizes[-_STRETCH:]) >= self._large_enough
+        return True
+
+    def forget_small(self) -> None:
+        """Between two stretches: keep only those that can still count."""
+        self._sizes = np.concatenate(self._largest()).tolist()
+
+    @property
+    def is_settled(self) -> bool:
+        return self._large >= _LARGEST_STRETCHES
+
+    @property
+    def size(self) -> float | None:
+        return float(np.median([*map(_full_size, self._largest())])) if self._sizes else None
+
+    def _largest(self) -> list[np.ndarray]:
+        stretches = np.array_split(self._sizes, max(1, len(self._sizes) // _STRETCH))
+        return sorted(stretches, key=_full_size)[-_LARGEST_STRETCHES:]
+
+
 def survey(job: TrackingJob, opened: Video | None = None, large_enough: float = np.inf) -> Survey:
     """Stops early once movers that are `large_enough` have been seen. Damage is left for the extraction to name."""
-    sampler, sizes, large, moving = Sampler(), list[float](), 0, False
+    sampler, movers, moving = Sampler(), Movers(large_enough), False
     with job.working():
         clip = job.open(opened)
         for number, frame in enumerate(clip.denoised_frames()):
             if not ((pair := sampler.pair(frame, clip.times[number])) and moves(*pair)):
                 continue
             moving = True
-            if size := mover_size(*pair):
-                sizes.append(size)
-                large += len(sizes) % _STRETCH == 0 and _full_size(sizes[-_STRETCH:]) >= large_enough
-                if large == _LARGEST_STRETCHES:
-                    break
+            if movers.add(*pair) and movers.is_settled:
+                break
     video, intervals = clip.video, np.diff(clip.times)
-    stretches = np.array_split(sizes, max(1, len(sizes) // _STRETCH)) if sizes else []
-    largest = sorted(map(_full_size, stretches))[-_LARGEST_STRETCHES:]
     return Survey(
         fps=video.fps if video.states_rate or job.fps else None,
         intervals=[float(intervals.min()), float(intervals.max())] if len(intervals) else [],
         side=min(video.width, video.height),
-        mover=float(np.median(largest)) if largest else None,
-        mover_samples=len(sizes),
+        mover=movers.size,
+        mover_samples=movers.samples,
         clean=moving and not (clip.noisy or video.anamorphic or video.remapped),
     )
 

@@ -1,10 +1,10 @@
 """One clip → its trajectories: the place where decoding meets tracking."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import islice, takewhile
+from itertools import groupby, islice, takewhile
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,12 +18,15 @@ from jsrda.settings import validated
 from jsrda.trajectories import Batch, TrajectorySettings, set_relative_time
 from jsrda.trajectories.columns import COLUMNS, FRAME
 from jsrda.trajectories.constants import TRAJECTORY_FRAMES
+from jsrda.trajectories.rescaling import Rescaling
 from jsrda.trajectories.tracker import Tracker
 from jsrda.video import Video, open_video, read_boxes
 
 BLOCK_ROWS = 4096
 NO_TRACKS = np.empty((0, TRAJECTORY_FRAMES, 2), np.float32)
 _BOX_SUFFIXES = (".txt", ".bb", ".csv")
+
+BoxesIn = Callable[[int], np.ndarray | None]  # one of the file's own frames → the people in it, (k, 4)
 
 
 @dataclass(frozen=True)
@@ -67,23 +70,29 @@ class TrackingJob:
         finally:
             cv2.setNumThreads(threads)
 
-    def steps(self, video: PreparedVideo) -> Iterator[tuple[int, Batch]]:
+    def steps(self, video: PreparedVideo, boxes_in: BoxesIn | None = None) -> Iterator[tuple[int, Batch]]:
         """Each tracked frame's number, with the trajectories that end there.
 
-        Their relative time is unset: the length is known only at the end. So is `video.damage`.
+        Their relative time is unset: the length is known only at the end. So is `video.damage`. `boxes_in` serves
+        if the job has no file of boxes.
         """
-        given = {} if self.boxes is None else read_boxes(self.boxes)
+        boxes_in = read_boxes(self.boxes).get if self.boxes else boxes_in
         boxes: dict[int, np.ndarray] = {}  # of the frame that is being tracked
 
-        def frames() -> Iterator[np.ndarray]:
-            for number, frame in enumerate(video.tracked_frames()):
+        def frames(numbered: Iterator[tuple[int, np.ndarray]], rescaling: Rescaling) -> Iterator[np.ndarray]:
+            for count, (number, frame) in enumerate(numbered):
                 boxes.clear()
-                if (own := (self.start or 0) + round(video.positions[number])) in given:
-                    boxes[number] = given[own]
-                yield frame
+                if boxes_in and (found := boxes_in((self.start or 0) + round(video.positions[number]))) is not None:
+                    boxes[count] = found
+                yield rescaling.adopted(frame) if is_live else frame
 
+        is_live = video.video.is_live
         with self.working():
-            yield from Tracker(video.rescaling, self.settings, boxes, None).run(frames())
+            # Tracking starts afresh where live footage changes its scale.
+            for rescaling, numbered in groupby(enumerate(video.tracked_frames()), lambda _: video.rescaling):
+                tracker, first = Tracker(rescaling, self.settings, boxes, None), video.tracked_count - 1
+                run = tracker.run_eagerly if is_live else tracker.run
+                yield from ((first + count, batch) for count, batch in run(frames(numbered, rescaling)))
 
     def batches(self, video: PreparedVideo) -> Iterator[Batch]:
         """The steps that have trajectories. Raises Damaged after the last."""
