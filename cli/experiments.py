@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from .adapting import run_demo
 from .options import Request, experiment_options, finish, out_option, set_option, work_options
 
 if TYPE_CHECKING:
@@ -42,12 +43,18 @@ def run(**given: Any) -> None:
 
 @click.command()
 @click.option("--thermal", is_flag=True, help="Film thermal scenes, and run REWS on them.")
+@click.option("--adapt", is_flag=True, help="Fit on one camera, and adapt to another without labels.")
 @set_option
 @out_option
 @work_options
-def demo(thermal: bool, **given: Any) -> None:
+def demo(thermal: bool, adapt: bool, **given: Any) -> None:
     """Film a synthetic studio, and run on it."""
-    _run(Request(config="demo-thermal" if thermal else "demo", **given))
+    if thermal and adapt:
+        raise click.UsageError("--thermal and --adapt are two demos; choose one")
+    if adapt:
+        run_demo(Request(config="demo-adapt", **given))
+    else:
+        _run(Request(config="demo-thermal" if thermal else "demo", **given))
 
 
 @click.command()

@@ -10,6 +10,7 @@ import click
 
 from jsrda.errors import InputError
 
+from .adapting import adapt
 from .clips import extract, show
 from .datasets import check, init
 from .experiments import demo, evaluate, run, sweep, train
@@ -52,5 +53,5 @@ def main() -> None:
     logger.setLevel(logging.INFO)
 
 
-for command in (demo, init, check, run, extract, train, evaluate, sweep, fit, predict, show, cache):
+for command in (demo, init, check, run, extract, train, evaluate, sweep, fit, adapt, predict, show, cache):
     main.add_command(command)

@@ -1,17 +1,11 @@
-"""fit and adapt."""
+"""fit."""
 
 from pathlib import Path
 from typing import Any
 
 import click
 
-from .options import (
-    OUT_FILE,
-    Request,
-    dataset_options,
-    finish,
-    work_options,
-)
+from .options import OUT_FILE, Request, dataset_options, finish, work_options
 
 
 @click.command()

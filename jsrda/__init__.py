@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from jsrda.errors import InputError
 
 if TYPE_CHECKING:
+    from jsrda.adapting.adaptation import adapt
     from jsrda.encoding import LLC, Average, Fisher, Series
     from jsrda.experiment.api import fit, run
     from jsrda.features.trajectories.tracking import extract
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "JGSA", "JSRDA", "LLC", "REWS", "SVM", "Average", "Bridge", "Fisher", "InputError", "Method", "Model", "Series",
-    "SourceOnly", "ThroughPairs", "extract", "fit", "run",
+    "SourceOnly", "ThroughPairs", "adapt", "extract", "fit", "run",
 ]  # fmt: skip
 
 # A user's module that was imported before jsrda, or whose file is newer, may have changed since Python read it.
@@ -29,6 +30,7 @@ _HOMES = {
     "Series": "encoding",
     "Average": "encoding",
     "Model": "inference.model",
+    "adapt": "adapting.adaptation",
     "extract": "features.trajectories.tracking",
     "fit": "experiment.api",
     "run": "experiment.api",

@@ -9,7 +9,7 @@ PACKAGE = Path(__file__).parents[1] / "jsrda"
 PLUMBING = ["errors", "atomic", "outputs", "settings", "filenames", "kernels", "lanes"]
 ORDER = [
     *PLUMBING, "records", "store", "parallel", "video", "studio", "datasets", "trajectories", "features", "encoding",
-    "methods", "events", "protocols", "inference", "report", "config", "experiment",
+    "methods", "events", "protocols", "inference", "adapting", "report", "config", "experiment",
 ]  # fmt: skip
 UNKNOWN = {
     "trajectories": ["jsrda.video", "jsrda.store", "jsrda.datasets"],
@@ -18,6 +18,7 @@ UNKNOWN = {
     "events": ["jsrda.features", "jsrda.datasets", "jsrda.encoding", "jsrda.store.cache"],
     "protocols": ["jsrda.methods", "jsrda.encoding", "jsrda.features"],
     "inference": ["jsrda.protocols", "jsrda.features.trajectories", "jsrda.trajectories"],
+    "adapting": ["jsrda.protocols", "jsrda.datasets", "jsrda.trajectories"],
     "report": ["jsrda.methods", "jsrda.encoding", "jsrda.inference"],
     "experiment": ["jsrda.features.trajectories", "jsrda.features.vectors", "jsrda.trajectories", "jsrda.video"],
 }

@@ -4,6 +4,7 @@ from jsrda.methods.adaptation import DistributionAdaptation
 from jsrda.methods.base import UNLABELLED, UNPAIRED, Estimator, Method
 from jsrda.methods.baselines import SVM, SourceOnly, ThroughPairs
 from jsrda.methods.bridge import Bridge
+from jsrda.methods.corrected import Corrected
 from jsrda.methods.dictionaries import TransferableDictionaries
 from jsrda.methods.inputs import TrainingSet, check_features, check_training
 from jsrda.methods.jgsa import JGSA
@@ -25,6 +26,7 @@ __all__ = [
     "UNLABELLED",
     "UNPAIRED",
     "Bridge",
+    "Corrected",
     "DistributionAdaptation",
     "Estimator",
     "LinearSVM",

@@ -1,0 +1,1 @@
+"""Recordings of the same happenings by two cameras → a model for the second, without any labels."""

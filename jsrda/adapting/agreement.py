@@ -1,0 +1,53 @@
+"""How well two cameras agree, on time that the correction was not fitted to."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from jsrda.adapting.correction import ScoreCorrection, Twins, corrected_axes
+from jsrda.adapting.spans import Spans
+from jsrda.methods.algebra import lead_over_second, unit_rows
+
+FOLDS = 4
+
+
+class Change(NamedTuple):
+    before: float
+    after: float
+
+
+def held_out(spans: Spans) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The rows to fit and to test: each stretch of time is tested once, and no span that touches it is fitted."""
+    for tested in np.array_split(np.arange(len(spans.pairs)), FOLDS):
+        touches = np.zeros(len(spans.pairs), bool)
+        for pair in np.unique(spans.pairs[tested]):
+            times = spans.old[tested[spans.pairs[tested] == pair]]
+            touches |= (spans.pairs == pair) & (spans.old[:, 1] > times.min()) & (spans.old[:, 0] < times.max())
+        if len(tested) and not touches.all():
+            yield np.flatnonzero(~touches), tested
+
+
+def label_agreement(spans: Spans, twins: Twins, correction: ScoreCorrection) -> Change:
+    """The share of windows that get the old camera's label, among the half that it is surest of.
+
+    Many of the others fall between actions, and have no right label.
+    """
+    scores = twins.new_scores.copy()
+    for fitted, tested in held_out(spans):
+        coefficients, intercepts = correction.fitted(fitted)
+        scores[tested] += twins.new[tested] @ coefficients + intercepts
+    leads, labels = lead_over_second(twins.old_scores), twins.old_scores.argmax(axis=1)
+    weights = twins.weights * (leads >= np.median(leads))
+    return Change(*(float(np.average(s.argmax(axis=1) == labels, weights=weights)) for s in (twins.new_scores, scores)))
+
+
+def step_similarity(spans: Spans, axes: np.ndarray, new: np.ndarray, old_steps: np.ndarray) -> Change:
+    """The mean cosine of the two cameras' step vectors, in the last of the stretches."""
+    *_, (fitted, tested) = held_out(spans)
+
+    def similarity(projection: np.ndarray) -> float:
+        cosines = np.sum(unit_rows(new[tested] @ projection) * unit_rows(old_steps[tested]), axis=1)
+        return float(np.average(cosines, weights=spans.weights[tested]))
+
+    return Change(similarity(axes), similarity(corrected_axes(axes, new[fitted], old_steps[fitted])))
