@@ -52,7 +52,7 @@ def event_f1(model: Model, corpus: Corpus, clips: Sequence[Clip]) -> float:
         steps: Any = tuple(
             extract_steps([StepJob(corpus.sources[0], path, None, None)], corpus.cache, corpus.scheduler)
         )
-        reel = SteppedReel(path.name, steps, np.array([[c.start, c.end] for c in own]) + [0, 1], (), 0, False)
+        reel = SteppedReel(path.name, steps, np.add(np.array([[c.start, c.end] for c in own]), [0, 1]), (), 0, False)
         found = [*finder.detector.find(reel.vectors(corpus.cache, finder.encoders))]
         spans, labels = np.array([each[:2] for each in found]).reshape(-1, 2), [finder.classes[e.label] for e in found]
         hits += (matches(spans, np.array(labels, str), reel.spans, np.array([c.label for c in own])) >= 0).sum()

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from jsrda.events.candidates import FLANK, WEIGHTS, candidates, described, lengths_for, shows_something
-from jsrda.events.choosing import choose
+from jsrda.events.choosing import Chooser, Found, Scored
 from jsrda.events.examples import UNKNOWN, Example, in_folds
 from jsrda.events.joining import joined
 from jsrda.events.matching import matches, overlaps
@@ -22,23 +22,6 @@ THRESHOLDS = np.arange(20, 72, 2) / 100
 _SMOOTHING = 0.04  # of F1 over the thresholds
 _AS_GOOD = 0.005  # of the thresholds whose F1 is this close to the best, the middle one is chosen
 _BLOCK = 2048  # candidates
-_DELAY = 3  # steps: so much less patience makes up for the time that a step's window takes to be read
-
-
-class Found(NamedTuple):
-    start: int
-    stop: int
-    label: int
-    score: float
-
-
-class _Scored(NamedTuple):
-    spans: np.ndarray  # (n, 2), by stop
-    labels: np.ndarray  # each one's best class
-    scores: np.ndarray
-
-    def at(self, rows: np.ndarray | slice) -> "_Scored":
-        return _Scored(*(array[rows] for array in self))
 
 
 @storable("event-detector", "lengths_", "frequencies_", "coefficients_", "threshold_")
@@ -78,19 +61,15 @@ class Detector:
         """
         threshold = self.threshold_ if threshold is None else threshold
         steps, held = iter(vectors), np.empty((0, len(self.frequencies_) // len(WEIGHTS)), np.float32)
-        waiting, forgotten, searched, free_from, is_end = self._scored(held, np.empty((0, 2), int)), 0, 0, 0, False
+        chooser, forgotten, searched, is_end = Chooser(threshold, int(self.lengths_[-1])), 0, 0, False
         while not is_end:
             arrived = list(islice(steps, at_once))
             held, is_end = np.vstack([held, *arrived]), len(arrived) < at_once
             until = max(0, forgotten + len(held) - (0 if is_end else FLANK))
             new = self._scored(held, candidates(self.lengths_, searched, until, is_end=is_end) - forgotten)
-            new = new._replace(spans=new.spans + forgotten).at(new.scores > threshold)
-            waiting, searched = _Scored(*map(np.concatenate, zip(waiting, new, strict=True))), until
-            chosen, decided = self._choose(waiting, threshold, free_from, np.inf if is_end else until)
-            for (start, free_from), label, score in zip(*(each.tolist() for each in waiting.at(chosen)), strict=True):
-                yield Found(start, free_from, label, min(score, 1.0))
+            yield from chooser.events(new._replace(spans=new.spans + forgotten), np.inf if is_end else until)
             surplus = max(0, len(held) - int(self.lengths_[-1]) - 2 * FLANK)
-            waiting, held, forgotten = waiting.at(slice(decided, None)), held[surplus:], forgotten + surplus
+            held, forgotten, searched = held[surplus:], forgotten + surplus, until
 
     def _features(self, vectors: np.ndarray, spans: np.ndarray) -> np.ndarray:
         phases = described(vectors, spans) @ self.frequencies_
@@ -99,16 +78,12 @@ class Detector:
         features[:, :-1] *= np.float32(FREQUENCIES**-0.5)
         return features
 
-    def _scored(self, vectors: np.ndarray, spans: np.ndarray) -> _Scored:
+    def _scored(self, vectors: np.ndarray, spans: np.ndarray) -> Scored:
         """Without the candidates in which hardly anything happens."""
         spans = spans[shows_something(vectors, spans)]
         blocks = [self._features(vectors, block) @ self.coefficients_ for block in _blocks(spans)]
         scores = np.concatenate([np.empty((0, self.classes)), *blocks])
-        return _Scored(spans, scores.argmax(axis=1), scores.max(axis=1))
-
-    def _choose(self, scored: _Scored, threshold: float, free_from: int, now: float) -> tuple[np.ndarray, int]:
-        worth = (scored.scores - threshold) * np.sqrt(scored.spans[:, 1] - scored.spans[:, 0])
-        return choose(scored.spans, worth, max(1, int(self.lengths_[-1]) - _DELAY), free_from, float(now))
+        return Scored(spans, scores.argmax(axis=1), scores.max(axis=1))
 
     def _products(self, examples: Sequence[Example]) -> np.ndarray:
         """XᵀX beside XᵀY, over the examples' candidates and their events themselves."""
@@ -143,8 +118,7 @@ class Detector:
         scored = self._scored(example.vectors, candidates(self.lengths_, 0, len(example.vectors), is_end=True))
         sure, counts = example.labels != UNKNOWN, []
         for threshold in THRESHOLDS:
-            above = scored.at(scored.scores > threshold)
-            found = above.at(self._choose(above, threshold, 0, np.inf)[0])
+            found = Chooser(threshold, int(self.lengths_[-1])).chosen(scored, np.inf)
             found = found.at(~is_unsure(found.spans, example.spans[~sure]))
             hits = matches(found.spans, found.labels, example.spans[sure], example.labels[sure]) >= 0
             counts.append([2 * hits.sum(), len(hits) + sure.sum()])

@@ -14,7 +14,8 @@ import numpy as np
 from jsrda import encoding
 from jsrda.config.schema import Config
 from jsrda.errors import InputError
-from jsrda.events.detector import Found, is_unsure
+from jsrda.events.choosing import Found
+from jsrda.events.detector import is_unsure
 from jsrda.experiment.corpus import Corpus
 from jsrda.experiment.event_jobs import FinderJob, SteppedReel
 from jsrda.features.cached_steps import CachedSteps, StepJob, content_of, extract_steps

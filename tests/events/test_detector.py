@@ -7,12 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jsrda.events import detector as module
 from jsrda.events.candidates import candidates, described, lengths_for
-from jsrda.events.choosing import choose
+from jsrda.events.choosing import Chooser, Scored, choose, voted
 from jsrda.events.detector import Detector
 from jsrda.events.examples import UNKNOWN, Example, in_folds
-from jsrda.events.matching import matches
+from jsrda.events.matching import matches, overlaps
 
 # Actions 0 and 1 have the same two halves in opposite order; the last is never labelled.
 HALVES = np.eye(8, dtype=np.float32)[[[0, 1], [1, 0], [2, 3], [4, 5]]]
@@ -85,7 +84,7 @@ def test_events_come_early_and_do_not_depend_on_the_batches(detector, at_once):
     vectors, read = recording(9, 30).vectors, []
     expected = [each[:3] for each in detector.find(vectors)]
     found = [(each[:3], len(read)) for each in detector.find((read.append(0) or row for row in vectors), None, at_once)]
-    assert [event for event, _ in found] == expected
+    np.testing.assert_allclose([event for event, _ in found], expected, atol=1e-3)
     assert all(count < stop + detector.lengths_[-1] + at_once for (_, stop, _), count in found)
 
 
@@ -96,10 +95,27 @@ def test_with_patience_the_choice_is_the_best_set_without_overlaps(seed):
     spans, worth = np.column_stack([stops - random.integers(1, 6, 9), stops]), random.random(9)
     sets = [some for size in range(10) for some in combinations(range(9), size)]
     best = max(worth[[*some]].sum() for some in sets if all(spans[a, 1] <= spans[b, 0] for a, b in pairwise(some)))
-    chosen, decided = choose(spans, worth, 100, 0, np.inf)
-    assert decided == 9 and worth[chosen].sum() == pytest.approx(best)
-    hasty = spans[choose(spans, worth, 0, 0, np.inf)[0]]
+    chosen = choose(spans, worth, 100, 0, np.inf)
+    assert worth[chosen].sum() == pytest.approx(best)
+    hasty = spans[choose(spans, worth, 0, 0, np.inf)]
     assert (hasty[1:, 0] >= hasty[:-1, 1]).all()
+
+
+@given(st.integers(0, 1000))
+def test_an_event_is_the_mean_of_the_candidates_that_agree_with_it_and_overlaps_no_other(seed):
+    random = np.random.default_rng(seed)
+    stops = np.sort(random.integers(12, 90, 60))
+    spans = np.column_stack([stops - random.integers(2, 13, 60), stops])
+    labels, margins, row = random.integers(2, size=60), random.uniform(0.01, 0.5, 60), random.integers(60)
+    agree = (overlaps(spans[[row]], spans)[0] > 0.3) & (labels == labels[row]) & (stops <= stops[row] + 4)
+    expected = np.average(spans[agree], axis=0, weights=margins[agree])
+    np.testing.assert_allclose(voted(spans, labels, margins, row, 4), expected)
+
+    scored, chooser = Scored(spans, labels, 0.4 + margins), Chooser(0.4, 12)
+    whole = Chooser(0.4, 12).chosen(scored, np.inf).spans
+    assert len(whole) and (np.diff(whole.ravel()) >= 0).all()
+    step_by_step = [chooser.chosen(scored.at(stops == now), now).spans for now in range(120)]
+    np.testing.assert_allclose(np.concatenate(step_by_step), whole)
 
 
 @given(st.integers(0, 1000))
@@ -128,7 +144,7 @@ def test_every_usual_span_has_a_candidate_close_to_it(shortest, ratio, seed):
     random = np.random.default_rng(seed)
     start = random.integers(100)
     span = np.array([[start, start + random.integers(shortest, shortest * ratio + 1)]])
-    assert module.overlaps(candidates(lengths, 0, span[0, 1] + 50, is_end=True), span).max() >= 0.7
+    assert overlaps(candidates(lengths, 0, span[0, 1] + 50, is_end=True), span).max() >= 0.7
 
 
 def test_one_recording_is_cut_between_its_events():
