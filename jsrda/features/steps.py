@@ -33,7 +33,7 @@ class StepClock:
         """The first that starts then or later, allowing for rounding."""
         return bisect_left(self.starts, seconds - 1e-4)
 
-    def frames_of(self, start: int, stop: int) -> tuple[int, int]:
+    def frames_of(self, start: float, stop: float) -> tuple[int, int]:
         """The first and the last frame of these steps."""
         first = min(self.frame_at(start * STEP), len(self._times) - 1)
         return first, max(first, self.frame_at(stop * STEP) - 1)

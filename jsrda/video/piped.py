@@ -21,7 +21,8 @@ from jsrda.video.playback import Playback
 from jsrda.video.sensor_log import SensorLog
 from jsrda.video.source import Damaged, TimedFrame, naming_errors
 
-_VIDEO_WITH_A_TEXT_HEADER = re.compile(rb"YUV4MPEG2|P[56]\s|--\w+\s+(?i:content-)")
+# Video that starts with text, and playlists, which are refused as video.
+_NO_LOG = re.compile(rb"YUV4MPEG2|P[56]\s|--\w+\s+(?i:content-)|#EXTM3U|ffconcat|v=0")
 _BINARY = re.compile(rb"[\x00-\x08\x0e-\x19]")
 _FIRST_LINES, _MOST_FIRST_LINES = 20, 400  # of a log, from which its columns and its rate are told
 
@@ -33,7 +34,7 @@ def piped_footage(pipe: Pipe, fps: float) -> "PipedMovie | PipedLog":
 def holds_text(pipe: Pipe) -> bool:
     if pipe.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return True
-    return not (_BINARY.search(pipe.head) or _VIDEO_WITH_A_TEXT_HEADER.match(pipe.head))
+    return not (_BINARY.search(pipe.head) or _NO_LOG.match(pipe.head))
 
 
 class PipedMovie(Movie):
@@ -46,6 +47,11 @@ class PipedMovie(Movie):
         self._demuxer = "mjpeg" if pipe.head.startswith(b"\xff\xd8\xff") else demuxer_for(pipe.head)
         try:
             self._open(fps)
+        except InputError:
+            if self._demuxer != "mov":
+                raise
+            advice = "give the file's path, or send it with `ffmpeg -i FILE -c copy -f nut -`"
+            raise InputError(f"{self._path}: an MP4 whose index is at its end cannot be read live; {advice}") from None
         finally:
             self._shielded.check()
 

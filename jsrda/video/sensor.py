@@ -22,7 +22,7 @@ _TAIL_STEPS = 8
 _ARRAY_SIDE = 32  # a thermal array has at most this many pixels a side, of which a person covers only a few
 _REVIEW_SECONDS, _REMEMBERED_SECONDS = 0.5, 600
 _SPARED_LIVE = 3  # frames: whoever comes in is too bright until more than these have shown them
-_RANGE_SLACK, _CURVE_SLACK = 0.15, 64  # a share of the range, and grey levels
+_RANGE_SLACK, _CURVE_SLACK = 0.15, 32  # a share of the range, and grey levels
 
 
 def grey_curve(frames: Iterable[np.ndarray]) -> Curve | None:
@@ -63,8 +63,14 @@ class CurveFollower:
     def _review(self, whole: Band) -> None:
         has_moved = np.abs(np.subtract(whole, self._whole)).max() > _RANGE_SLACK * np.ptp(self._whole)
         curve = _around_people(self._glimpses, whole)
-        if has_moved or (curve and np.abs(np.interp(curve[0], *self._curve) - curve[1]).max() > _CURVE_SLACK):
+        if has_moved or (curve and _distance(curve, self._curve) > _CURVE_SLACK):
             self._whole, self._curve = whole, curve or _straight(whole)
+
+
+def _distance(curve: Curve, other: Curve) -> float:
+    """The most grey levels by which they differ."""
+    knots = np.union1d(curve[0], other[0])
+    return float(np.abs(np.interp(knots, *curve) - np.interp(knots, *other)).max())
 
 
 def _whole_band(bands: Sequence[Band], spared: int, is_array: bool) -> Band:

@@ -37,18 +37,21 @@ def warmth_of(video: Video) -> Iterator[PictureBlock]:
             fits = sample.count * block.pixels[0].nbytes <= _HELD_BYTES
             held = [*held, block] if held is not None and fits else None
         is_whole = True
-    room = sample.room()
+    room = _room(np.array(sample.frames), sample.seconds)
     for block in held if held and is_whole else _levelled(video):
         yield block._replace(pixels=block.pixels - room)
 
 
 def live_warmth_of(video: Video) -> Iterator[tuple[PictureBlock, np.ndarray]]:
-    """The same from the room as it has been so far. Each block comes with the frame before it, in the same room."""
+    """The same from the room as it has been so far. Each block comes with the frame before it, in the same room.
+
+    A stream's first seconds are the start of a recording, not a clip of one action, so all of the room counts.
+    """
     sample, due, before = _RoomSample(longest_stride=REMEMBERED_SECONDS * video.fps / SAMPLED_FRAMES), 0.0, None
     for block in _levelled(video):
         sample.add(block)
         if sample.seconds >= due:
-            room, due = sample.room(), sample.seconds + np.clip(sample.seconds / 50, *REVIEW_SECONDS)
+            room, due = _usual(np.array(sample.frames)), sample.seconds + np.clip(sample.seconds / 50, *REVIEW_SECONDS)
         yield block._replace(pixels=block.pixels - room), (block.pixels[0] if before is None else before) - room
         before = block.pixels[-1]
 
@@ -57,18 +60,15 @@ class _RoomSample:
     """Frames spread evenly over the footage; over its latest part, once they lie `longest_stride` apart."""
 
     def __init__(self, longest_stride: float = np.inf) -> None:
-        self._frames, self._stride, self._longest_stride = list[np.ndarray](), 1, longest_stride
+        self.frames, self._stride, self._longest_stride = list[np.ndarray](), 1, longest_stride
         self.count, self.seconds = 0, 0.0
 
     def add(self, block: PictureBlock) -> None:
-        self._frames += list(block.pixels[-self.count % self._stride :: self._stride].copy())
-        while len(self._frames) > SAMPLED_FRAMES and self._stride < self._longest_stride:
-            self._frames, self._stride = self._frames[::2], self._stride * 2
-        del self._frames[:-SAMPLED_FRAMES]
+        self.frames += list(block.pixels[-self.count % self._stride :: self._stride].copy())
+        while len(self.frames) > SAMPLED_FRAMES and self._stride < self._longest_stride:
+            self.frames, self._stride = self.frames[::2], self._stride * 2
+        del self.frames[:-SAMPLED_FRAMES]
         self.count, self.seconds = self.count + len(block.times), block.times[-1] + block.durations[-1]
-
-    def room(self) -> np.ndarray:
-        return _room(np.array(self._frames), self.seconds)
 
 
 def _levelled(video: Video) -> Iterator[PictureBlock]:
@@ -120,8 +120,12 @@ def _reduced(frames: np.ndarray) -> np.ndarray:
     return np.array([cv2.resize(frame, size, interpolation=cv2.INTER_AREA) for frame in frames])
 
 
+def _usual(frames: np.ndarray) -> np.ndarray:
+    return np.sort(frames, axis=0)[int(ROOM_QUANTILE * len(frames))]
+
+
 def _room(frames: np.ndarray, seconds: float) -> np.ndarray:
-    room = np.sort(frames, axis=0)[int(ROOM_QUANTILE * len(frames))]
+    room = _usual(frames)
     if seconds >= SHORTEST_RECORDING:
         return room
     side = np.sqrt(room.size)
