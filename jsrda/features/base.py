@@ -1,9 +1,9 @@
 """What every source provides. A source gives timed rows, and an encoder turns any span of them into a vector."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,10 @@ from jsrda.features.inputs import clips_under
 from jsrda.parallel.scheduler import Scheduler
 from jsrda.records import Clip, Picture
 from jsrda.store.cache import Cache
+from jsrda.video.mot import Track
+
+if TYPE_CHECKING:
+    from jsrda.features.person_recording import PersonRecording
 
 Value = TypeVar("Value")
 Blocks = Iterable[np.ndarray]  # some rows, a few at a time; it can be read again and again
@@ -83,6 +87,7 @@ class Source(ABC):
     quick: ClassVar[bool] = False  # extracting costs little more than reading, so `check` does it to find copies
     has_time: ClassVar[bool] = True
     reads_footage: ClassVar[bool] = False
+    follows_people: ClassVar[bool] = False  # it has `people`
     step_stride: ClassVar[int] = 1  # for events: the number of steps that one window serves
 
     @property
@@ -162,6 +167,12 @@ class Source(ABC):
 
     def live(self, feed: Feed, boxes: Path | None) -> Recording:
         """Input that is read once, in memory that does not grow. Of footage, only spans can be asked for."""
+        raise NotImplementedError
+
+    def people(
+        self, clip: Path, tracks: Sequence[Track], fps: float | None, boxes: Path | None
+    ) -> Generator["PersonRecording", None, None]:
+        """A recording for each track, which can be read until the generator goes on or is closed."""
         raise NotImplementedError
 
     def scheduler_for_inputs(self, scheduler: Scheduler) -> Scheduler:

@@ -1,6 +1,7 @@
 """The files and folders that a user names → clips."""
 
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -8,6 +9,8 @@ import numpy as np
 
 from jsrda.errors import InputError
 from jsrda.filenames import find_clips
+
+_BOX_SUFFIXES = (".txt", ".bb", ".csv")
 
 
 def clips_under(
@@ -28,3 +31,21 @@ def clips_under(
             raise InputError(f"{path}: the folder holds {lacking}")
         clips += found
     return clips
+
+
+def box_files(given: Path | None, clips: Sequence[Path]) -> Sequence[Path | None]:
+    """Each clip's person boxes or tracks: `given` itself for one clip, or that folder's file with the clip's name."""
+    if given is None:
+        return [None] * len(clips)
+    if not given.is_dir():
+        if len(clips) > 1:
+            raise InputError(f"{given}: a file of boxes is for one clip; for {len(clips)}, give a folder of such files")
+        return [given]
+    files = {path.stem: path for path in sorted(given.iterdir()) if path.suffix.lower() in _BOX_SUFFIXES}
+    names = [clip.absolute().name if clip.is_dir() else clip.stem for clip in clips]
+    for name, count in Counter(names).items():
+        if name not in files:
+            raise InputError(f"{given}: the folder has no {name}.txt with the boxes of that clip")
+        if count > 1:
+            raise InputError(f"{files[name]}: {count} clips are called {name}; give each its boxes in a run of its own")
+    return [files[name] for name in names]

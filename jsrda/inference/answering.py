@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any
 from jsrda import encoding, methods
 from jsrda.errors import InputError
 from jsrda.features.base import Blocks, Recording, Source
+from jsrda.features.inputs import box_files
 from jsrda.features.together import Together
+from jsrda.inference.people import check_sources, labels_by_person
 from jsrda.inference.question import Question
 from jsrda.inference.streams import Stream, stream_or_clips
 from jsrda.parallel.relay import relay
@@ -26,6 +28,8 @@ def answers(model: "Model", paths: Any, question: Question, scheduler: Scheduler
     if span := question.window:
         for source in model.sources:
             source.check_window(int(span.length) if span.length.isdigit() else None, span.length)
+    if question.tracks:
+        check_sources(model.sources, question.tracks)
     for source in model.sources:
         source.check()
         scheduler = source.scheduler_for_inputs(scheduler)
@@ -33,6 +37,10 @@ def answers(model: "Model", paths: Any, question: Question, scheduler: Scheduler
         # It is read in this process, and a progress bar would have nothing to count.
         return relay(Scheduler(1), "predict", partial(_stream_labels, model, question), [given], None)
     clips, sources = model.sources[0].find(given), _sources_for(model, question)
+    if question.tracks:
+        files = list(zip(clips, box_files(question.tracks, clips), box_files(question.boxes, clips), strict=True))
+        by_person = partial(labels_by_person, sources, question, partial(_labels, model, question))
+        return relay(scheduler, "predict", by_person, files, partial(warm_up, model))
     inputs = list(zip(*(source.inputs(clips, question.fps, question.boxes) for source in sources), strict=True))
     return relay(scheduler, "predict", partial(_labels, model, question), inputs, partial(warm_up, model))
 

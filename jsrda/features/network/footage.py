@@ -62,8 +62,7 @@ class Footage(Timeline):
             for pixels, time, duration in self._frames():
                 self.times.append(time)
                 self._end_time = time + duration
-                # Few frames are ever seen, so only those that would take much room are resized at once.
-                self._held.append(self._resized(pixels) if pixels.size > 6 * self._sampling.side**2 else pixels)
+                self._held.append(self._to_hold(pixels))
                 yield len(self.times)
         except Damaged as damage:
             self._damage = damage
@@ -103,6 +102,10 @@ class Footage(Timeline):
 
     def _frames(self) -> Iterator[TimedFrame]:
         return self._video.coloured_frames() if self._sampling.colour else self._video.timed_frames()
+
+    def _to_hold(self, picture: np.ndarray) -> np.ndarray:
+        """Few frames are ever seen, so only those that would take much room are resized at once."""
+        return self._resized(picture) if picture.size > 6 * self._sampling.side**2 else picture
 
     def _decoded_again(self, numbers: Sequence[int]) -> dict[int, np.ndarray]:
         pictures = {}

@@ -1,6 +1,6 @@
 """The source `network`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -14,10 +14,12 @@ from jsrda.features.faults import footage_faults
 from jsrda.features.feed import Feed
 from jsrda.features.network.cached import NetworkRows, extract_all
 from jsrda.features.network.footage import Excerpt
+from jsrda.features.network.people import ViewedPerson
 from jsrda.features.network.recording import ViewedRecording
 from jsrda.features.network.settings import NetworkSettings
 from jsrda.features.network.viewer import Viewer, device
 from jsrda.features.network.weights import Weights, check_extra, pinned
+from jsrda.features.person_recording import PersonRecording
 from jsrda.features.ranges import in_frames
 from jsrda.parallel.scheduler import Scheduler
 from jsrda.records import Clip
@@ -25,6 +27,7 @@ from jsrda.settings import validated
 from jsrda.store.cache import Cache
 from jsrda.store.registry import storable
 from jsrda.video.bookmark import drop_bookmark
+from jsrda.video.mot import Track
 
 
 @storable("network")
@@ -35,7 +38,7 @@ class Network(Source):
     fps: float | None = None  # of footage that states none
 
     name = "network"
-    reads_footage = True
+    reads_footage = follows_people = True
     step_stride = 4  # each window is a pass through the network
 
     @property
@@ -79,6 +82,13 @@ class Network(Source):
 
     def live(self, feed: Feed, boxes: Path | None) -> Recording:
         return ViewedRecording(self._viewer(), Excerpt(feed.path), feed.video)
+
+    def people(
+        self, clip: Path, tracks: Sequence[Track], fps: float | None, boxes: Path | None
+    ) -> Generator[PersonRecording, None, None]:
+        for track in tracks:
+            viewed = ViewedPerson(self._viewer(), Excerpt(clip, fps=self.fps if fps is None else fps), track)
+            yield PersonRecording(viewed, viewed.person)
 
     def scheduler_for_inputs(self, scheduler: Scheduler) -> Scheduler:
         """Only the main process uses the GPU."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from jsrda.features.trajectories.recording import TrackedRecording
 from jsrda.features.trajectories.standard import Standard
-from jsrda.features.trajectories.survey import Movers, Survey
+from jsrda.features.trajectories.survey import Movers, unsurveyed
 from jsrda.features.trajectories.tracking import TrackingJob
 from jsrda.trajectories.rescaling import Rescaling
 from jsrda.video import Video
@@ -18,8 +18,7 @@ def live_recording(job: TrackingJob, standard: Standard | None, video: Video) ->
     """It starts as if the camera had the standard's view. Each stretch of motion may then correct that."""
     if not standard:
         return TrackedRecording(job, job.open(video))
-    side = min(next(video.pictures()).pixels.shape[:2])
-    unseen = Survey(video.fps if video.states_rate or job.fps else None, [], side, None, 0, clean=False)
+    unseen = unsurveyed(job, video)
     at_first, movers = standard.applied(job, unseen, is_new=True), Movers(standard.usual_movers[0])
     prepared = at_first.open(video)
 
@@ -29,7 +28,7 @@ def live_recording(job: TrackingJob, standard: Standard | None, video: Video) ->
         movers.forget_small()
         found = replace(unseen, mover=movers.size, mover_samples=movers.samples)
         settings = standard.applied(job, found, is_new=True).settings
-        sides = settings.tracked_side(side), min(prepared.rescaling.width, prepared.rescaling.height)
+        sides = settings.tracked_side(unseen.side), min(prepared.rescaling.width, prepared.rescaling.height)
         if max(sides) > _WORTH_A_RESTART * min(sides):
             prepared.rescaling = Rescaling(video.width, video.height, settings)
 

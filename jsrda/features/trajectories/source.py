@@ -1,10 +1,11 @@
 """The source `trajectories`."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,14 +17,17 @@ from jsrda.features.base import Recording, Source
 from jsrda.features.columns import TRAJECTORIES, Columns
 from jsrda.features.faults import footage_faults
 from jsrda.features.feed import Feed
+from jsrda.features.inputs import box_files
+from jsrda.features.person_recording import PersonRecording
 from jsrda.features.ranges import in_frames
 from jsrda.features.steps import STEP
 from jsrda.features.trajectories.cached import CachedTrajectories, extract_all, pack, unpack
 from jsrda.features.trajectories.live import live_recording
+from jsrda.features.trajectories.people import tracked_people
 from jsrda.features.trajectories.recording import check_length, surveyed_recording
 from jsrda.features.trajectories.standard import Standard
 from jsrda.features.trajectories.survey import survey_all
-from jsrda.features.trajectories.tracking import TrackingJob, box_files
+from jsrda.features.trajectories.tracking import TrackingJob
 from jsrda.parallel.scheduler import Scheduler
 from jsrda.records import Clip, Picture
 from jsrda.store.cache import Cache
@@ -31,6 +35,7 @@ from jsrda.store.registry import storable
 from jsrda.trajectories import TrajectorySettings
 from jsrda.trajectories.constants import STEPS
 from jsrda.video.bookmark import drop_bookmark
+from jsrda.video.mot import Track
 from jsrda.video.source import DEFAULT_FPS
 
 log = logging.getLogger(__name__)
@@ -45,7 +50,7 @@ class Trajectories(Source):
     standard: Standard | None = None  # set by the first clips that are extracted; without it, footage stays as it is
     used_boxes: bool = False
     name = "trajectories"
-    reads_footage = True
+    reads_footage = follows_people = True
 
     @property
     def columns(self) -> Columns:
@@ -125,6 +130,12 @@ class Trajectories(Source):
     def live(self, feed: Feed, boxes: Path | None) -> Recording:
         self._check_boxes(boxes)
         return live_recording(self._new_job(feed.path, feed.fps, boxes), self.standard, feed.video)
+
+    def people(
+        self, clip: Path, tracks: Sequence[Track], fps: float | None, boxes: Path | None
+    ) -> Generator[PersonRecording, None, None]:
+        with TemporaryFile() as file:
+            yield from tracked_people(self._new_job(clip, fps, boxes), self.standard, tracks, file)
 
     def check_window(self, frames: int | None, text: str) -> None:
         if frames is not None:

@@ -76,13 +76,19 @@ def survey(job: TrackingJob, opened: Video | None = None, large_enough: float = 
                 break
     video, intervals = clip.video, np.diff(clip.times)
     return Survey(
-        fps=video.fps if video.states_rate or job.fps else None,
+        fps=_stated_rate(job, video),
         intervals=[float(intervals.min()), float(intervals.max())] if len(intervals) else [],
         side=min(video.width, video.height),
         mover=movers.size,
         mover_samples=movers.samples,
         clean=moving and not (clip.noisy or video.anamorphic or video.remapped),
     )
+
+
+def unsurveyed(job: TrackingJob, video: Video) -> Survey:
+    """What the first frame tells."""
+    side = min(next(video.pictures()).pixels.shape[:2])
+    return Survey(_stated_rate(job, video), [], side, mover=None, mover_samples=0, clean=False)
 
 
 def survey_all(cache: Cache, scheduler: Scheduler, clips: Sequence[TrackingJob]) -> list[Survey | InputError]:
@@ -95,6 +101,10 @@ def _remembered(cache: Cache, job: TrackingJob) -> Survey | InputError:
         return Survey(**cache.remember("surveys", key, lambda: vars(survey(job))))
     except InputError as error:
         return error
+
+
+def _stated_rate(job: TrackingJob, video: Video) -> float | None:
+    return video.fps if video.states_rate or job.fps else None
 
 
 def _full_size(sizes: Sequence[float] | np.ndarray) -> float:

@@ -1,7 +1,6 @@
 """One clip → its trajectories: the place where decoding meets tracking."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import groupby, islice, takewhile
@@ -12,6 +11,7 @@ import cv2
 import numpy as np
 
 from jsrda.errors import InputError
+from jsrda.features.inputs import box_files as box_files
 from jsrda.features.trajectories.preparation import PreparedVideo
 from jsrda.records import Picture
 from jsrda.settings import validated
@@ -24,7 +24,6 @@ from jsrda.video import Video, open_video, read_boxes
 
 BLOCK_ROWS = 4096
 NO_TRACKS = np.empty((0, TRAJECTORY_FRAMES, 2), np.float32)
-_BOX_SUFFIXES = (".txt", ".bb", ".csv")
 
 BoxesIn = Callable[[int], np.ndarray | None]  # one of the file's own frames → the people in it, (k, 4)
 
@@ -147,24 +146,6 @@ def spool(job: TrackingJob, video: PreparedVideo, file: IO[bytes]) -> None:
     """Write the clip's rows for a `Spool`."""
     for rows in job.blocks(video):
         file.write(rows.data)
-
-
-def box_files(given: Path | None, clips: Sequence[Path]) -> Sequence[Path | None]:
-    """Each clip's person boxes: `given` itself for one clip, or the file of that folder that has the clip's name."""
-    if given is None:
-        return [None] * len(clips)
-    if not given.is_dir():
-        if len(clips) > 1:
-            raise InputError(f"{given}: a file of boxes is for one clip; for {len(clips)}, give a folder of such files")
-        return [given]
-    files = {path.stem: path for path in sorted(given.iterdir()) if path.suffix.lower() in _BOX_SUFFIXES}
-    names = [clip.absolute().name if clip.is_dir() else clip.stem for clip in clips]
-    for name, count in Counter(names).items():
-        if name not in files:
-            raise InputError(f"{given}: the folder has no {name}.txt with the boxes of that clip")
-        if count > 1:
-            raise InputError(f"{files[name]}: {count} clips are called {name}; give each its boxes in a run of its own")
-    return [files[name] for name in names]
 
 
 def extract(path: str | Path, boxes: str | Path | None = None, **settings: Any) -> np.ndarray:
