@@ -69,6 +69,7 @@ def extract(videos: tuple[Path, ...], style: str | None, camera: str | None, box
 @click.option("--threshold", type=float, metavar="SCORE", help="The least score of an event.  [default: the model's]")
 @click.option("--window", metavar="SPAN", help="Label windows of this many frames (50) or seconds (2s).")
 @click.option("--step", metavar="SPAN", help="From one window to the next.  [default: half a window]")
+@click.option("--tracks", type=PATH, help="Label each person's box: a MOT file, or a folder with the clip's.")
 @camera_option
 @boxes_option
 @fps_option
@@ -110,7 +111,9 @@ def _show_answers(
     threshold: float | None,
     window: str | None,
     step: str | None,
+    tracks: Path | None,
 ) -> None:
+    from jsrda.features.inputs import box_files
     from jsrda.inference.answering import answers
     from jsrda.inference.model import Model
     from jsrda.inference.question import Question
@@ -118,10 +121,11 @@ def _show_answers(
     from jsrda.parallel.scheduler import Scheduler
     from jsrda.report.footage import Footage
     from jsrda.report.showing import check_output, show_answers
+    from jsrda.video.mot import read_tracks
 
     model, windows = Model.load(model_file), Window.parse(window, step)
     events = not windows and (model.events is not None or threshold is not None)
-    question = Question(window=windows, events=events, threshold=threshold, fps=fps, boxes=boxes)
+    question = Question(window=windows, events=events, threshold=threshold, fps=fps, boxes=boxes, tracks=tracks)
     model.check(question)
     footage = Footage(_footage_of(video, model, model_file), fps)
     out = out or Path(f"{footage.path.absolute().stem}-events.mp4")
@@ -134,7 +138,8 @@ def _show_answers(
     errors = [each for each in found if isinstance(each, InputError)]
     if errors and not labels and not (events and footage.is_damaged()):  # what decodes may hold no event
         raise errors[0]
-    show_answers(footage, labels, "events" if events else "windows" if windows else "clip", model.classes, out)
+    people = read_tracks(file) if (file := box_files(tracks, [footage.path])[0]) else []
+    show_answers(footage, labels, "events" if events else "windows" if windows else "clip", model.classes, out, people)
     click.echo(f"Wrote {out}")
     finish([*map(str, errors)] or filter(None, [footage.damage]))
 
@@ -171,8 +176,8 @@ def _with_camera(request: Request, camera: str | None) -> Request:
 def _jobs(videos: tuple[Path, ...], request: Request, boxes: Path | None) -> list["TrackingJob"]:
     from jsrda.config.files import load_trajectory_settings
     from jsrda.config.overrides import parse_assignment
-    from jsrda.features.inputs import clips_under
-    from jsrda.features.trajectories.tracking import TrackingJob, box_files
+    from jsrda.features.inputs import box_files, clips_under
+    from jsrda.features.trajectories.tracking import TrackingJob
 
     settings = load_trajectory_settings(request.config, map(parse_assignment, request.changes))
     clips = clips_under(videos)

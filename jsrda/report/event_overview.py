@@ -9,6 +9,7 @@ import numpy as np
 from jsrda.records import Label
 from jsrda.report.captions import LINE, ink_of, write
 from jsrda.report.event_video import draw_label
+from jsrda.report.people import People, outline
 from jsrda.report.storyline import BACKGROUND, FAINT_TEXT, TEXT, Storyline, clock
 
 MOST_FRAMES = 60
@@ -21,12 +22,17 @@ _TICK_SECONDS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 180
 _MOST_TICKS = 12
 
 
-def draw_overview(frames: Iterable[np.ndarray], story: Storyline, name: str) -> np.ndarray:
+def draw_overview(frames: Iterable[np.ndarray], story: Storyline, people: People | None, name: str) -> np.ndarray:
     """RGB frames in, and an RGB picture out."""
     runs = story.runs()
     shown = _chosen(runs)
-    middles = {(run.start + run.end) // 2 for run in shown}
-    thumbnails = [_thumbnail(frame) for number, frame in enumerate(frames) if number in middles]
+    middles = [(run.start + run.end) // 2 for run in shown]
+    wanted = set(middles)
+    small = {number: _thumbnail(frame) for number, frame in enumerate(frames) if number in wanted}
+    thumbnails = [small[middle][0].copy() for middle in middles]
+    for run, middle, thumbnail in zip(shown, middles, thumbnails, strict=True):
+        if people and run.person in (boxes := people.at(middle)):
+            outline(thumbnail, boxes[run.person] * small[middle][1], story.colour_of(run), 2)
     row_height = (len(thumbnails[0]) if thumbnails else 0) + 2 * _ROW + _GAP
     rows = -(-len(shown) // _COLUMNS)
     picture = np.full((_HEAD + rows * row_height + _GAP, _ACROSS + 2 * _MARGIN, 3), BACKGROUND, np.uint8)
@@ -40,7 +46,8 @@ def draw_overview(frames: Iterable[np.ndarray], story: Storyline, name: str) -> 
         top += len(thumbnail)
         draw_label(picture, run, story, left, top, _SIZE, left + _CELL)
         span = " – ".join(clock(story.times[frame], 1) for frame in (run.start, run.end + 1))
-        write(picture, f"{number + 1}.  {span}", left, top + _ROW, _SMALL, FAINT_TEXT, _CELL)
+        who = "" if run.person is None else f"  #{run.person}"
+        write(picture, f"{number + 1}.  {span}{who}", left, top + _ROW, _SMALL, FAINT_TEXT, _CELL)
     return picture
 
 
@@ -61,10 +68,11 @@ def _summary(story: Storyline, count: int, shown: int) -> str:
     return f"{count or 'no'} {singular if count == 1 else plural}{some}"
 
 
-def _thumbnail(frame: np.ndarray) -> np.ndarray:
+def _thumbnail(frame: np.ndarray) -> tuple[np.ndarray, float]:
+    """With its scale."""
     scale = _CELL / max(frame.shape[:2])
     size = [max(1, round(scale * side)) for side in frame.shape[1::-1]]
-    return cv2.resize(frame, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+    return cv2.resize(frame, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC), scale
 
 
 def _draw_timeline(picture: np.ndarray, story: Storyline, shown: list[Label], top: int) -> None:
@@ -73,7 +81,7 @@ def _draw_timeline(picture: np.ndarray, story: Storyline, shown: list[Label], to
     def centred(texts: Iterable[tuple[float, str]], top: int) -> None:
         """Where there is room."""
         free_from = 0
-        for seconds, text in texts:
+        for seconds, text in sorted(texts):
             left = _MARGIN + story.column_at(seconds, _ACROSS) - ink_of(text, _SMALL).shape[1] // 2
             if left >= free_from:
                 free_from = write(picture, text, left, top, _SMALL, FAINT_TEXT) + 2

@@ -2,6 +2,7 @@
 
 import shutil
 import tracemalloc
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -19,8 +20,9 @@ from jsrda.report import captions
 from jsrda.report.event_overview import MOST_FRAMES
 from jsrda.report.footage import Footage
 from jsrda.report.showing import show_answers
-from jsrda.report.storyline import TRACK, Storyline, clock
+from jsrda.report.storyline import FAINT_TEXT, TRACK, Storyline, clock
 from jsrda.video import frame_times, open_video, write_video
+from jsrda.video.mot import Track
 from tests.experiment.samples import feature_config, in_an_empty_folder, jsrda, refusal  # noqa: F401
 
 CLASSES, BLUE, ORANGE = ("fall", "wave"), (31, 119, 180), (255, 127, 14)
@@ -31,8 +33,8 @@ def label(name, start, end, score=0.9):
     return Label("clip", name, score, start, end, 25, start / 25, (end + 1) / 25)
 
 
-def shown(clip, out, labels=(), answers="events"):
-    show_answers(Footage(Path(clip), None), labels, answers, CLASSES, Path(out))
+def shown(clip, out, labels=(), tracks=()):
+    show_answers(Footage(Path(clip), None), labels, "events", CLASSES, Path(out), tracks)
     return out
 
 
@@ -110,6 +112,25 @@ def test_an_overview_has_the_middle_frame_of_each_event():
     picture = cv2.imread(shown("clip.mp4", "out.png", [label("fall", 0, 4), label("wave", 16, 24)]))[..., ::-1]
     assert [n for n in range(0, 25, 6) if is_near(picture[200], (10 * (n + 2), 160, 60)).sum() > 150] == [0, 18]
     assert is_near(picture[95, [100, 600, 1200]], [BLUE, TRACK, ORANGE]).all()
+
+
+def test_each_person_has_a_box_in_the_colour_of_their_own_answer_and_a_lane():
+    write_video("clip.mp4", reddening(12))
+    boxes = {7: [4.0, 16, 24, 44], 9: [36.0, 16, 60, 44]}
+    seen = {7: [0, 4, 8, 11], 9: [0, 1, 2, 3, 4, 5, 6]}
+    tracks = [Track(who, np.array(seen[who]), np.tile(boxes[who], (len(seen[who]), 1))) for who in boxes]
+    labels = [replace(label("fall", 2, 9), person=7), replace(label("wave", 4, 6), person=9)]
+    frames = pictures(shown("clip.mp4", "out.mp4", labels, tracks))
+
+    def left_edges(number):
+        return frames[number][240, [8 * 4, 8 * 36]]
+
+    assert np.abs(left_edges(5) - [BLUE, ORANGE]).max() < 50  # a thin line loses some colour
+    assert np.abs(left_edges(2)[1] - FAINT_TEXT).max() < 50
+    assert is_near(left_edges(9)[1], (90, 160, 60))
+    assert is_near(frames[0][[426, 444], 230], [BLUE, ORANGE]).all()
+    overview = cv2.imread(shown("clip.mp4", "out.png", labels, tracks))[..., ::-1]
+    assert is_near(overview[250, [24 + 13, 244 + 117]], [BLUE, ORANGE]).all()
 
 
 def test_a_crowded_overview_keeps_the_rare_class():
