@@ -1,12 +1,14 @@
 #!/usr/bin/env bash
 # Rebuilds results/. Usage: scripts/rebuild_results.sh [NAME...]
-# Needs the data, and for `sources` the network extra: see results/README.md.
+# Needs the data, and for `sources` and `probabilities` the network extra: see results/README.md.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 make --silent install
 export PATH="$PWD/.venv/bin:$PATH"
 rendered='--set dataset.name=rendered-numa --set dataset.footage=rendered --set "title=Rendered NUMA"'
 subset='--set dataset.name=ixmas-subset --set "title=IXMAS subset"'
+recordings='python -m scripts.make_recordings ixmas "$IXMAS_SUBSET" runs/joined &&'
+recordings+=' python -m scripts.make_recordings numa "$SKELETONS" runs/drawn &&'
 
 # Prints the command that makes runs/NAME.
 command_for() {
@@ -21,20 +23,21 @@ command_for() {
       "jsrda run --config office-caltech.yaml --data runs/office-caltech.npz" ;;
     bridge) echo "python -m scripts.compare_bridge \"\$IXMAS_SUBSET\" \"\$RENDERED_NUMA\"" ;;
     sources) echo "python -m scripts.compare_sources \"\$FIR\" \"\$JHMDB\" \"\$SKELETONS\" \"\$IXMAS_SUBSET\"" ;;
-    events) echo "python -m scripts.make_recordings ixmas \"\$IXMAS_SUBSET\" runs/joined &&" \
-      "python -m scripts.make_recordings numa \"\$SKELETONS\" runs/drawn &&" \
-      "python -m scripts.compare_events runs/joined \"\$IXMAS_SUBSET\" \"\$FIR\" runs/drawn" ;;
+    events) echo "$recordings python -m scripts.compare_events runs/joined \"\$IXMAS_SUBSET\" \"\$FIR\" runs/drawn" ;;
+    adapt) echo "$recordings python -m scripts.check_adapt runs/joined runs/drawn" ;;
+    probabilities) echo "python -m scripts.check_probabilities \"\$FIR\" \"\$JHMDB\" \"\$IXMAS_SUBSET\"" ;;
     cameras) echo "python -m scripts.other_cameras \"\$IXMAS_SUBSET\"" ;;
     *) echo "$1: no such result" >&2 && return 1 ;;
   esac
 }
 
-[ $# -gt 0 ] || set -- ixmas table1 table3 table4 rews office-caltech bridge cameras sources events
+[ $# -gt 0 ] || set -- ixmas table1 table3 table4 rews office-caltech bridge cameras sources events adapt probabilities
 for name; do
   command=$(command_for "$name")
   mkdir -p "runs/$name"
   case $name in
-    bridge | cameras | sources | events) { printf '# %s\n\n' "$name" && eval "$command"; } >"runs/$name/results.md" ;;
+    bridge | cameras | sources | events | adapt | probabilities)
+      { printf '# %s\n\n' "$name" && eval "$command"; } >"runs/$name/results.md" ;;
     table*) eval "$command" ;;
     *) eval "$command" --out "runs/$name" ;;
   esac

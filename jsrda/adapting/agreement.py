@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jsrda.adapting.correction import ScoreCorrection, Twins, corrected_axes
+from jsrda.adapting.correction import ScoreCorrection, Twins, corrected_axes, evened
 from jsrda.adapting.spans import Spans
 from jsrda.methods.algebra import lead_over_second, unit_rows
 
@@ -31,15 +31,17 @@ def held_out(spans: Spans) -> Iterator[tuple[np.ndarray, np.ndarray]]:
 def label_agreement(spans: Spans, twins: Twins, correction: ScoreCorrection) -> Change:
     """The share of windows that get the old camera's label, among the half that it is surest of.
 
-    Many of the others fall between actions, and have no right label.
+    Many of the others fall between actions, and have no right label. All scores are evened out, or the cameras would
+    agree merely by favouring the same class.
     """
     scores = twins.new_scores.copy()
     for fitted, tested in held_out(spans):
         coefficients, intercepts = correction.fitted(fitted)
         scores[tested] += twins.new[tested] @ coefficients + intercepts
-    leads, labels = lead_over_second(twins.old_scores), twins.old_scores.argmax(axis=1)
+    old, *new = (evened(each, twins.weights) for each in (twins.old_scores, twins.new_scores, scores))
+    leads, labels = lead_over_second(old), old.argmax(axis=1)
     weights = twins.weights * (leads >= np.median(leads))
-    return Change(*(float(np.average(s.argmax(axis=1) == labels, weights=weights)) for s in (twins.new_scores, scores)))
+    return Change(*(float(np.average(each.argmax(axis=1) == labels, weights=weights)) for each in new))
 
 
 def step_similarity(spans: Spans, axes: np.ndarray, new: np.ndarray, old_steps: np.ndarray) -> Change:

@@ -19,7 +19,8 @@ import jsrda as api
 from jsrda.config.recipes import SHARED_KEYS
 from jsrda.config.schema import RunSettings
 from jsrda.filenames import find_clips
-from jsrda.video import open_video, write_video
+from jsrda.studio.recordings import write_recording
+from jsrda.video import open_video
 from tests.experiment.samples import REPOSITORY, STUDIO, feature_config, jsrda, refusal, rows, save, video_config
 
 WAVE, KICK = "wave/wave_actor01_take1_a.avi", "kick/kick_actor01_take1_a.avi"
@@ -119,18 +120,25 @@ def test_numbered_pictures_beside_class_folders_are_not_a_clip(studio, figures):
 
 def test_the_tutorial(studio):
     """Clips of the studio stand in for the reader's: camera b is the new one, and its third actor comes later."""
-    for row in rows(studio / "manifest.csv"):
+    listed = rows(studio / "manifest.csv")
+    for row in listed:
         old, later = row["view"] == "a", row["actor"] == "actor03"
-        folder = Path(f"clips/old/{row['label']}" if old else "tomorrow" if later else "clips/new")
-        folder.mkdir(parents=True, exist_ok=True)
-        shutil.copy(studio / row["path"], folder / f"{row['take']}.avi")
-    write_video("recording.mp4", [frame for path in find_clips("tomorrow") for frame in open_video(path).frames()])
+        folders = (
+            [f"clips/{row['label']}", f"both/old/{row['label']}"] if old else ["tomorrow" if later else "both/new"]
+        )
+        for folder in map(Path, folders):
+            folder.mkdir(parents=True, exist_ok=True)
+            shutil.copy(studio / row["path"], folder / f"{row['take']}.avi")
+    for view, name, late in (("a", "old", 0), ("b", "new", 25)):
+        write_recording([studio / r["path"] for r in listed if r["view"] == view] * 3, Path(f"{name}-camera.mp4"), late)
+    write_recording(find_clips("tomorrow"), Path("tonight.mp4"))
     blocks = re.findall(r"```sh\n(.*?)```", (REPOSITORY / "docs/tutorial.md").read_text(encoding="utf-8"), re.DOTALL)
     commands = [shlex.split(line) for block in blocks for line in block.splitlines()]
-    assert [command[1] for command in commands] == ["init", "check", "fit", "predict", "predict", "show"]
-    *_, labels, timeline, _ = [jsrda(*command[1:]).stdout for command in commands]
-    assert sum(Path(row["clip"]).name.startswith(row["label"]) for row in rows(labels)) >= 2
-    assert len(rows(timeline)) > 1
+    _, _, _, adapting, events, _, adapted, timeline, _, _, _, direct = [jsrda(*each[1:]).stdout for each in commands]
+    assert re.search(r"starts (0\.9|1\.[01]) s after", adapting)
+    for labels in (adapted, direct):
+        assert sum(Path(row["clip"]).name.startswith(row["label"]) for row in rows(labels)) >= 2
+    assert rows(events) and len(rows(timeline)) > 1 and Path("tonight-events.mp4").exists()
 
 
 def test_the_manual_names_every_command_option_and_key():
