@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from annotated_types import Ge, Gt, Le
 
-from jsrda.methods.algebra import contiguous_folds, lead_over_second, reciprocal
+from jsrda.methods.algebra import contiguous_folds, lead_over_second, reciprocal, squared_lengths
 from jsrda.methods.base import UNLABELLED, Method
-from jsrda.methods.bridge_ridge import RidgeSolution, whitened_ridge
+from jsrda.methods.bridge_ridge import RidgeSolution, whitened_ridge, whitened_ridge_on_features
 from jsrda.methods.inputs import TrainingSet
 from jsrda.store.registry import storable
 
 FOLDS = 3  # clips are scored a third at a time, by a fit that has not seen them
+FEW_ROWS = 500  # up to here the dual form is quick for any features, and rounds less
 FIRST_IGNORED = 0.7  # the share of guesses that self-training starts by ignoring
 
 Solver = Callable[[np.ndarray, np.ndarray], RidgeSolution]  # from each row's label, and the pairs to whiten by
@@ -50,43 +50,45 @@ class Bridge(Method):
     def _fit(self, data: TrainingSet, memo: dict[Any, Any]) -> None:
         mean = data.features[data.labelled].mean(axis=0)
         centred = data.features - mean
-        if "gram" not in memo:
-            memo["gram"] = (centred @ centred.T).astype(float)
         # With rows of mean square length 1, the same settings serve any features.
-        spread = memo["gram"].diagonal()[data.labelled].mean() or 1.0
-        gram = memo["gram"] / spread
+        centred /= (size := float(np.sqrt(squared_lengths(centred)[data.labelled].mean(dtype=float))) or 1.0)
+        is_dual = len(centred) <= max(centred.shape[1], FEW_ROWS)
+        if is_dual and "gram" not in memo:
+            memo["gram"] = (centred @ centred.T).astype(float)
+        table, ridge = (memo["gram"], whitened_ridge) if is_dual else (centred, whitened_ridge_on_features)
 
-        solve = partial(self._solve, gram, len(data.classes))
+        def solve(labels: np.ndarray, pairs: np.ndarray) -> RidgeSolution:
+            rows = np.flatnonzero(labels != UNLABELLED)
+            outputs = np.eye(len(data.classes))[labels[rows]]
+            return ridge(table, rows, outputs, pairs, self.whitening, self.regularisation)
+
         labels = data.twin_labels if self.twins else data.labels
         solution = solve(labels, data.pairs)
         source_only = ~np.isin(np.arange(len(data.classes)), labels[data.views == data.target])
         head_starts = np.zeros(len(source_only))
         if self.head_start and source_only.any() and not source_only.all():
             unpaired = np.setdiff1d(data.labelled[data.views[data.labelled] == data.target], data.pairs[-1])
-            own_drop, other_drop = _score_drops(solve, gram, labels, data.pairs, unpaired)
+            own_drop, other_drop = _score_drops(solve, table, labels, data.pairs, unpaired)
             # A drop on other classes' clips is only a smaller prior. Scores sum to 1, so the rivals gained it too.
             prior = other_drop * len(source_only) / (len(source_only) - 1)
             head_starts[source_only] = prior + self.head_start * (own_drop - other_drop)
         queries = data.queries[labels[data.queries] == UNLABELLED]
         if self.adapt and len(queries) >= len(data.classes):  # fewer cannot be a mix of all classes
-            labels = _guess_labels(solve, gram, labels, data.pairs, queries, solution, head_starts, self.rounds)
+            labels = _guess_labels(solve, table, labels, data.pairs, queries, solution, head_starts, self.rounds)
             solution = solve(labels, data.pairs)
         else:
             solution = replace(solution, intercepts=solution.intercepts + head_starts)
 
-        self.coefficients_ = (centred.T @ (solution.duals / spread).astype(centred.dtype)).astype(float)
+        weights = centred.T @ solution.weights.astype(centred.dtype) if is_dual else solution.weights
+        self.coefficients_ = weights.astype(float) / size
         self.intercepts_ = solution.intercepts - mean @ self.coefficients_
-
-    def _solve(self, gram: np.ndarray, classes: int, labels: np.ndarray, pairs: np.ndarray) -> RidgeSolution:
-        rows = np.flatnonzero(labels != UNLABELLED)
-        return whitened_ridge(gram, rows, np.eye(classes)[labels[rows]], pairs, self.whitening, self.regularisation)
 
     def _class_scores(self, features: np.ndarray) -> np.ndarray:
         return features @ self.coefficients_ + self.intercepts_
 
 
 def _score_drops(
-    solve: Solver, gram: np.ndarray, labels: np.ndarray, pairs: np.ndarray, unpaired: np.ndarray
+    solve: Solver, table: np.ndarray, labels: np.ndarray, pairs: np.ndarray, unpaired: np.ndarray
 ) -> np.ndarray:
     """How far a class's score drops without its target clips: on clips of the class itself, and on the others.
 
@@ -103,7 +105,7 @@ def _score_drops(
         held_out = folds == fold
         kept = labels.copy()
         kept[pairs[:, held_out[paired]]] = kept[targets[held_out]] = UNLABELLED
-        asked, truth = gram[targets[held_out]], target_labels[held_out]
+        asked, truth = table[targets[held_out]], target_labels[held_out]
         if len(np.unique(truth)) < 2:
             continue
         with_clips = solve(kept, pairs[:, ~held_out[paired]]).scores(asked)
@@ -118,7 +120,7 @@ def _score_drops(
 
 def _guess_labels(
     solve: Solver,
-    gram: np.ndarray,
+    table: np.ndarray,
     labels: np.ndarray,
     pairs: np.ndarray,
     queries: np.ndarray,
@@ -134,7 +136,7 @@ def _guess_labels(
         spreads = scores.std(axis=0) * reciprocal(np.sqrt(shares * (1 - shares)))
         return (scores - scores.mean(axis=0)) * spreads.mean() * reciprocal(spreads, 1e-9) + shares + head_starts
 
-    scores = centred(first.scores(gram[queries]))
+    scores = centred(first.scores(table[queries]))
     for turn in range(1, rounds + 1):
         guesses, leads = scores.argmax(axis=1), lead_over_second(scores)
         ignored = FIRST_IGNORED * (1 - turn / (rounds + 1))
@@ -145,7 +147,7 @@ def _guess_labels(
             asked = (np.arange(len(queries)) + turn) % FOLDS == fold
             training = labels.copy()
             training[queries[trusted & ~asked]] = guesses[trusted & ~asked]
-            scores[asked] = solve(training, pairs).scores(gram[queries[asked]])
+            scores[asked] = solve(training, pairs).scores(table[queries[asked]])
         scores = centred(scores)
     guessed = labels.copy()
     guessed[queries] = scores.argmax(axis=1)

@@ -1,21 +1,25 @@
-"""The classifier inside `bridge`: ridge regression after whitening by the pairs, worked on the Gram matrix."""
+"""The classifier inside `bridge`: ridge regression after whitening by the pairs, in its dual and its primal form."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import cholesky, solve_triangular
 
-from jsrda.methods.algebra import reciprocal, solve_positive
+from jsrda.errors import InputError
+from jsrda.methods.algebra import reciprocal, solve_positive, squared_lengths
+
+_BLOCK = 4096  # rows
 
 
 @dataclass(frozen=True)
 class RidgeSolution:
-    """A clip's scores are its products with all rows, times `duals` (rows, classes), plus `intercepts`."""
+    """A clip's scores are its row of the table that was solved on, times `weights`, plus `intercepts`."""
 
-    duals: np.ndarray
+    weights: np.ndarray
     intercepts: np.ndarray
 
-    def scores(self, products: np.ndarray) -> np.ndarray:
-        return products @ self.duals + self.intercepts
+    def scores(self, rows: np.ndarray) -> np.ndarray:
+        return rows @ self.weights + self.intercepts
 
 
 def whitened_ridge(
@@ -55,3 +59,45 @@ def whitened_ridge(
         np.subtract.at(duals, sources, removed)
         np.add.at(duals, targets, removed)
     return RidgeSolution(duals, prior - means @ weights)
+
+
+def whitened_ridge_on_features(
+    features: np.ndarray,
+    rows: np.ndarray,
+    outputs: np.ndarray,
+    pairs: np.ndarray,
+    whitening: float | None,
+    regularisation: float,
+) -> RidgeSolution:
+    """The same classifier from the features themselves, in memory that grows with the square of their number instead.
+
+    That product is xᵀP⁻¹y with P = I + DᵀD / whitening, so the weights are (ZᵀZ + regularisation·P)⁻¹ZᵀY for the
+    centred rows Z of length 1.
+    """
+    width, factor = features.shape[1], None
+    system = np.eye(width)
+    if whitening is not None and pairs[:-1].size:
+        sources, targets = pairs[:-1].ravel(), np.tile(pairs[-1], len(pairs) - 1)
+        for block in _blocks(len(sources)):
+            differences = (features[sources[block]] - features[targets[block]]) / whitening**0.5
+            system += differences.T @ differences
+        try:
+            factor = cholesky(system, check_finite=False).astype(features.dtype)
+        except np.linalg.LinAlgError:
+            raise InputError("the pairs are too many for so little whitening: raise bridge.whitening") from None
+    system *= regularisation
+
+    mean = sum(features[rows[block]].sum(axis=0, dtype=float) for block in _blocks(len(rows))) / len(rows)
+    prior, right = outputs.mean(axis=0), np.zeros((width, outputs.shape[1]))
+    for block in _blocks(len(rows)):
+        unit = features[rows[block]] - np.asarray(mean, features.dtype)
+        whitened = unit if factor is None else solve_triangular(factor, unit.T, "T", check_finite=False).T
+        unit *= reciprocal(np.sqrt(squared_lengths(whitened)), least=1e-6)[:, None]
+        system += unit.T @ unit
+        right += unit.T @ (outputs[block] - prior)
+    weights = solve_positive(system, right)
+    return RidgeSolution(weights, prior - mean @ weights)
+
+
+def _blocks(count: int) -> list[slice]:
+    return [slice(start, start + _BLOCK) for start in range(0, count, _BLOCK)]

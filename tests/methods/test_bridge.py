@@ -1,10 +1,12 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from jsrda.methods import UNLABELLED, UNPAIRED, Bridge
+from jsrda.methods import UNLABELLED, UNPAIRED, Bridge, bridge, bridge_ridge
 
 CLASSES = 5
 
@@ -98,3 +100,27 @@ def test_on_noise_the_head_start_does_not_make_the_unshown_class_the_favourite()
         model = fit(Bridge(), rng.normal(size=(2, 100, 2000)), labels, labels != unshown)
         shares.append(np.mean(model.predict(rng.normal(size=(200, 2000))) == unshown))
     assert np.mean(shares) == pytest.approx(1 / CLASSES, abs=0.1)
+
+
+@given(st.integers(2, 3), st.sampled_from([None, 0.1]), st.booleans(), st.integers(0, 1000))
+def test_the_primal_form_gives_the_classifier_of_the_dual(views, whitening, adapt, seed):
+    clips, labels = rig(views, 60, columns=12, seed=seed)
+    known, pool, scores = slice(45), clips[-1, 45:], []
+    for few_rows in (1000, 0):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(bridge, "FEW_ROWS", few_rows)
+            patch.setattr(bridge_ridge, "_BLOCK", 17)
+            model = fit(
+                Bridge(whitening=whitening, adapt=adapt), clips[:, known], labels[known], labels[known] > 0, pool
+            )
+        scores.append(model.decision_function(pool))
+    assert_allclose(*scores, atol=1e-7)
+
+
+def test_many_clips_need_no_table_of_all_their_pairs():
+    clips, labels = rig(2, 3000, columns=20)
+    tracemalloc.start()
+    model = fit(Bridge(), clips, labels, labels > 0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20 * clips.nbytes and np.mean(model.predict(clips[-1]) == labels) > 0.75
