@@ -113,8 +113,8 @@ def paced_delay(model: jsrda.Model, path: Path, folder: Path) -> tuple[int, floa
         started, video = time.monotonic(), open_video(path)
         with av.open(pipe, "w", format="mpegts", container_options={"flush_packets": "1"}) as container:
             stream = container.add_stream("libx264", 25, options={"tune": "zerolatency", "crf": "18"})
+            stream.codec_context.height, stream.codec_context.width = next(video.frames()).shape
             for frame, seconds, _ in video.timed_frames():
-                stream.codec_context.height, stream.codec_context.width = frame.shape
                 time.sleep(max(0, started + seconds - time.monotonic()))
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, "gray")))
                 pipe.flush()
@@ -198,7 +198,7 @@ def main(joined: Path, fir: Path, folder: Path) -> None:
     count, delay = paced_delay(video_model, first := next(iter(videos)), folder)
     print(
         f"\nSent to `jsrda predict MODEL - --events` in real time, as H.264 in MPEG-TS, {first.name} gave {count} "
-        f"events. By the clock on the wall, the longest delay was the longest candidate plus {delay:.2f} s.\n\n"
+        f"events. By the clock on the wall, the longest delay, less the longest candidate, was {delay:.2f} s.\n\n"
         "## An idle hour\n\n"
         "Synthetic: one real picture with fresh Gaussian noise in every frame, through the command.\n\n"
         "| Stream | Events | Peak memory at 6 minutes | At 60 minutes |\n| --- | ---: | ---: | ---: |"
