@@ -37,7 +37,8 @@ class _Commands(click.Group):
             advice = "; make room, and the same command resumes" if full else ""
             raise click.ClickException(f"{place}{error.strerror or error}{advice}") from None
         except MemoryError:
-            raise click.ClickException("out of memory; try fewer --jobs, and the same command resumes") from None
+            advice = "if several jobs ran at once, try fewer --jobs, else fewer clips or shorter vectors"
+            raise click.ClickException(f"out of memory; {advice}. Finished work is kept") from None
         except KeyboardInterrupt:
             click.echo("\nInterrupted. Finished work is kept, so the same command resumes.", err=True)
             sys.exit(INTERRUPTED)

@@ -12,7 +12,7 @@ from jsrda.config.recipes import Recipe
 from jsrda.encoding import joined
 from jsrda.errors import InputError
 from jsrda.experiment.vectors import EncodedClips
-from jsrda.methods import Method
+from jsrda.methods import UNLABELLED, Method
 from jsrda.methods.base import checked_answers
 from jsrda.store.cache import Cache, digest, key_for
 
@@ -36,6 +36,11 @@ class Problem:
     def key(self) -> str:
         numbers = [array.tolist() for array in (self.views, self.rows, self.labels, self.takes, self.queries)]
         return digest([[part.key for part in parts] for parts in self.vectors], numbers)
+
+    @property
+    def sizes(self) -> tuple[int, int]:
+        """The numbers of labelled and of unlabelled training rows."""
+        return (labelled := int(np.sum(self.labels != UNLABELLED))), len(self.labels) - labelled
 
     def prediction_key(self, recipe: Recipe) -> str:
         return key_for("predictions", self.key, recipe.method_key)

@@ -14,7 +14,7 @@ from jsrda.experiment.fold_jobs import Answer, Problem, solve
 from jsrda.experiment.problems import ProblemBuilder
 from jsrda.experiment.vectors import encode_all
 from jsrda.parallel.scheduler import Scheduler
-from jsrda.protocols import PROTOCOLS, Skipped, Split, expand_tasks, split
+from jsrda.protocols import PROTOCOLS, Fold, Skipped, Split, expand_tasks, split
 from jsrda.records import NO_MOTION, Input, Outcome, Prediction, Task, UntrainedClass
 from jsrda.store.cache import Cache
 
@@ -49,7 +49,16 @@ def splits_of(config: Config, corpus: Corpus) -> list[Split]:
         f.pairs for s in splits for f in s.folds
     ):
         raise nothing_to_run([f"{config.recipes[0].label} needs pairs, and these folds have none"], corpus)
+    for recipe in config.recipes if not corpus.scheduler.address else ():  # a cluster's workers check their own
+        sizes = (_sizes(recipe.method, fold) for each in splits for fold in each.folds)
+        recipe.method.check_memory(*max(sizes, key=sum), recipe.label)
     return splits
+
+
+def _sizes(method: methods.Method, fold: Fold) -> tuple[int, int]:
+    """The numbers of labelled and unlabelled clips that it is given, at most."""
+    further = len(fold.unpaired) + len(fold.queries)
+    return len(fold.labelled), len(fold.pairs) * method.uses_pairs + further * method.uses_queries
 
 
 def nothing_to_run(reasons: Iterable[str], corpus: Corpus) -> NothingToRun:
@@ -91,7 +100,10 @@ def answer(planned: Sequence[PlannedOutcome], cache: Cache, scheduler: Scheduler
     jobs = [(problem, [*wanted.values()]) for problem, wanted in missing.values()]
     cached = len({problem.key for each in planned for problem in each.problems}) - len(jobs)
     scheduler = scheduler.able_to_carry([each.recipe.method for each in planned if not each.recipe.built_in])
-    solved = scheduler.map("train", partial(solve, cache), jobs, cached, methods.warm_up)
+    needs = (r.method.least_memory(*problem.sizes) for problem, recipes in jobs for r in recipes)
+    solved = scheduler.within_memory(max(needs, default=0)).map(
+        "train", partial(solve, cache), jobs, cached, methods.warm_up
+    )
     for (_, wanted), results in zip(missing.values(), solved, strict=True):
         answers.update(zip(wanted, results, strict=True))
     return answers

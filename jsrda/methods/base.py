@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from jsrda.errors import InputError
 from jsrda.methods.algebra import lead_over_second
 from jsrda.methods.inputs import UNLABELLED, UNPAIRED, TrainingSet, check_features, check_training
+from jsrda.parallel.memory import memory_limit
 from jsrda.settings import check_parameters
 
 __all__ = ["UNLABELLED", "UNPAIRED", "EmbeddingMethod", "Estimator", "Method"]
@@ -66,6 +67,18 @@ class Method(ClassifierMixin, Estimator):
         """
         return np.ones(len(labels), bool)
 
+    def least_memory(self, labelled: int, unlabelled: int) -> int:
+        """The bytes that `fit` needs for so many clips, if that grows with their square."""
+        return 0
+
+    def check_memory(self, labelled: int, unlabelled: int, name: str | None = None) -> None:
+        if (needed := self.least_memory(labelled, unlabelled)) > (limit := memory_limit()):
+            raise InputError(
+                f"{name or type(self).__name__} compares every two of its {labelled + unlabelled:,} clips, which needs "
+                f"at least {needed / 1e9:,.1f} GB of memory, and there are {limit / 1e9:,.1f} GB. "
+                "Use fewer clips, or the method bridge"
+            )
+
     def fit(
         self,
         X: np.ndarray,
@@ -88,6 +101,8 @@ class Method(ClassifierMixin, Estimator):
         if self.needs_pairs and not data.pairs.size:
             cause = "no take has a clip in every view" if data.target else "there is only one view"
             raise InputError(f"{type(self).__name__} needs takes seen from the source and target views, but {cause}")
+        unlabelled = data.pairs[-1].size * self.uses_pairs + data.queries.size * self.uses_queries
+        self.check_memory(len(data.labelled), unlabelled)
         self._fit(data, {} if memo is None else memo)
         validate_data(self, X, skip_check_array=True)  # notes the number and the names of the columns
         self.classes_ = data.classes

@@ -10,13 +10,20 @@ from annotated_types import Gt
 from jsrda.methods.algebra import lead_over_second, solve_positive
 from jsrda.methods.base import UNLABELLED, EmbeddingMethod, Method
 from jsrda.methods.inputs import TrainingSet
-from jsrda.methods.linear import Cost, LinearSVM, PrincipalComponents, Variance
+from jsrda.methods.linear import KERNEL_BYTES, Cost, LinearSVM, PrincipalComponents, Variance
 from jsrda.store.registry import storable
+
+
+class SVMMethod(EmbeddingMethod):
+    """It ends in a `LinearSVM`."""
+
+    def least_memory(self, labelled: int, unlabelled: int) -> int:
+        return KERNEL_BYTES * labelled**2
 
 
 @storable("source-only", "classes_", "n_features_in_", "classifier_")
 @dataclass(eq=False, repr=False)
-class SourceOnly(EmbeddingMethod):
+class SourceOnly(SVMMethod):
     """A linear SVM on the labelled clips, with no regard to views."""
 
     cost: Cost = None
@@ -27,7 +34,7 @@ class SourceOnly(EmbeddingMethod):
 
 @storable("svm", "classes_", "n_features_in_", "components_", "classifier_")
 @dataclass(eq=False, repr=False)
-class SVM(EmbeddingMethod):
+class SVM(SVMMethod):
     """REWS's baseline and starting point: PCA, rows of length 1, and a linear SVM."""
 
     variance: Variance = 0.99

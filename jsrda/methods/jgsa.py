@@ -56,6 +56,9 @@ class JGSA(AdaptingMethod):
 
     uses_queries = True
 
+    def least_memory(self, labelled: int, unlabelled: int) -> int:
+        return 16 * (labelled + unlabelled) ** 2 if self.kernel == "rbf" else 16 * labelled * unlabelled
+
     def _fit(self, data: TrainingSet, memo: dict[Any, Any]) -> None:
         self.adaptation_, self.classifier_ = self._fit_adaptation(
             data, data.features, data.labelled, data.target_sample

@@ -63,6 +63,9 @@ class JSRDA(AdaptingMethod):
             return paired | unpaired
         return paired | (unpaired & (labels == held_out))
 
+    def least_memory(self, labelled: int, unlabelled: int) -> int:
+        return 20 * (labelled + unlabelled) ** 2 if self.adaptation else 48 * unlabelled**2 * self.dictionaries
+
     def _fit(self, data: TrainingSet, memo: dict[Any, Any]) -> None:
         self.shared_features_: SharedFeatures | None = None
         self.dictionaries_: TransferableDictionaries | None = None

@@ -16,6 +16,7 @@ Cost = Annotated[float, Gt(0), Le(1e6)] | None
 Variance = Annotated[float, Gt(0), Le(1)]
 COSTS = (0.1, 1.0, 10.0, 100.0)
 FOLDS = 3
+KERNEL_BYTES = 8  # for every two rows, at the least
 SOLVER_STEPS = 1_000_000  # libsvm may otherwise never finish on huge features that it cannot separate
 
 

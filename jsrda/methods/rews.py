@@ -11,8 +11,7 @@ from scipy.linalg import qr
 from jsrda.errors import InputError
 from jsrda.methods.adaptation import Iterations
 from jsrda.methods.algebra import leading_eigenpairs, solve_positive, squared_lengths, unit_rows
-from jsrda.methods.base import EmbeddingMethod
-from jsrda.methods.baselines import SVM, fit_pca_svm
+from jsrda.methods.baselines import SVM, SVMMethod, fit_pca_svm
 from jsrda.methods.inputs import TrainingSet
 from jsrda.methods.linear import Cost, LinearSVM, Variance
 from jsrda.store.registry import storable
@@ -24,7 +23,7 @@ SHORTEST_ROW = 1e-8
     "rews", "classes_", "n_features_in_", "components_", "projection_", "weights_", "classifier_", "pseudo_labels_"
 )
 @dataclass(eq=False, repr=False)
-class REWS(EmbeddingMethod):
+class REWS(SVMMethod):
     """Starts from method `svm`, then renews in turn the projection, the weights and the queries' pseudo-labels.
 
     `regularisation` is the paper's λ. Without `weights` only the projection is used.

@@ -23,6 +23,7 @@ from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 from jsrda.errors import InputError
+from jsrda.parallel.memory import memory_limit
 
 log = logging.getLogger(__name__)
 tqdm.monitor_interval = 0  # its watcher thread would make forking unsafe
@@ -105,6 +106,11 @@ class Scheduler:
         except (pickle.PicklingError, AttributeError, TypeError):
             sendable = False
         return self if sendable or self.address else replace(self, jobs=1)
+
+    def within_memory(self, least_bytes: int) -> "Scheduler":
+        """With no more local workers than fit, if each job needs that much and may well need twice as much."""
+        fitting = max(1, memory_limit() / max(2 * least_bytes, 1))
+        return self if self.address else replace(self, jobs=int(min(self.jobs or _usable_cores(), fitting)))
 
     def workers_for(self, jobs: Sized) -> int:
         workers = min(self.jobs or _usable_cores(), len(jobs))
