@@ -127,13 +127,10 @@ def _show_answers(
     events = not windows and (model.events is not None or threshold is not None)
     question = Question(window=windows, events=events, threshold=threshold, fps=fps, boxes=boxes, tracks=tracks)
     model.check(question)
-    footage = Footage(_footage_of(video, model, model_file), fps)
+    footage = Footage(_footage_of(video, model, model_file), fps or model.fps)
     out = out or Path(f"{footage.path.absolute().stem}-events.mp4")
     check_output(footage, out)
-    # A source that reads a file beside a frame folder would search the folder for it.
-    read_beside = footage.path.is_dir() and all(source.name in ARRAY_SOURCES for source in model.sources)
-    clip = model.sources[0].file_of(footage.path) if read_beside else footage.path
-    found = list(answers(model, [clip], question, Scheduler(1)))
+    found = list(answers(model, [footage.path], question, Scheduler(1)))
     labels = [each for each in found if not isinstance(each, InputError)]
     errors = [each for each in found if isinstance(each, InputError)]
     if errors and not labels and not (events and footage.is_damaged()):  # what decodes may hold no event

@@ -26,17 +26,19 @@ command_for() {
     events) echo "$recordings python -m scripts.compare_events runs/joined \"\$IXMAS_SUBSET\" \"\$FIR\" runs/drawn" ;;
     adapt) echo "$recordings python -m scripts.check_adapt runs/joined runs/drawn" ;;
     probabilities) echo "python -m scripts.check_probabilities \"\$FIR\" \"\$JHMDB\" \"\$IXMAS_SUBSET\"" ;;
+    streams) echo "$recordings python -m scripts.check_streams runs/joined \"\$FIR\"" ;;
+    tracks) echo "$recordings python -m scripts.check_tracks \"\$IXMAS_SUBSET\" runs/joined runs/drawn" ;;
     cameras) echo "python -m scripts.other_cameras \"\$IXMAS_SUBSET\"" ;;
     *) echo "$1: no such result" >&2 && return 1 ;;
   esac
 }
 
-[ $# -gt 0 ] || set -- ixmas table1 table3 table4 rews office-caltech bridge cameras sources events adapt probabilities
+[ $# -gt 0 ] || set -- ixmas table1 table3 table4 rews office-caltech bridge cameras sources events adapt probabilities streams tracks
 for name; do
   command=$(command_for "$name")
   mkdir -p "runs/$name"
   case $name in
-    bridge | cameras | sources | events | adapt | probabilities)
+    bridge | cameras | sources | events | adapt | probabilities | streams | tracks)
       { printf '# %s\n\n' "$name" && eval "$command"; } >"runs/$name/results.md" ;;
     table*) eval "$command" ;;
     *) eval "$command" --out "runs/$name" ;;

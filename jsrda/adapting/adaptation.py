@@ -61,7 +61,7 @@ def adapt(
 
 
 def adapted(model: Model, pairs: Iterable[Sequence[Named]], fps: float | None, scheduler: Scheduler) -> Adaptation:
-    files = [each for pair in _checked(model, pairs) for each in zip(pair, (None, fps), strict=True)]
+    files = [each for pair in _checked(model, pairs) for each in zip(pair, (model.fps, fps), strict=True)]
     motions = scheduler.map("motion", partial(_motion, model.sources[0]), files)
     timed = [(old, new, aligned(old, new)) for old, new in zip(motions[::2], motions[1::2], strict=True)]
     matches = tuple(_match(files[2 * number][0], files[2 * number + 1][0], *each) for number, each in enumerate(timed))
@@ -90,7 +90,7 @@ def adapted(model: Model, pairs: Iterable[Sequence[Named]], fps: float | None, s
         similarity = Change(*np.mean([change for _, change in moved], axis=0).tolist())
         model = replace(model, events=replace(finder, encoders=tuple(encoder for encoder, _ in moved)))
     damage = tuple(dict.fromkeys(motion.damage for motion in motions if motion.damage))
-    return Adaptation(model, matches, agreement, similarity, damage)
+    return Adaptation(replace(model, fps=fps), matches, agreement, similarity, damage)
 
 
 def _checked(model: Model, pairs: Iterable[Sequence[Named]]) -> list[list[Path]]:

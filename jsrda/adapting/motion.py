@@ -35,7 +35,7 @@ class Motion:
 def motion_of(source: Source, path: Path, fps: float | None) -> Motion:
     times, changes, earlier, damage = [], [], None, None
     try:
-        for time, sample in _samples(source, path, fps):
+        for time, sample in _samples(source, path, source.default_fps if fps is None else fps):
             if earlier is not None:
                 changes.append((sample - earlier).var())
             times.append(time)

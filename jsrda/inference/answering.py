@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 def answers(model: "Model", paths: Any, question: Question, scheduler: Scheduler) -> Iterator[Label | InputError]:
     """On several cores, going on past unreadable clips. `paths` may also be a pipe, or an iterator of frames."""
-    model.check(question)
+    model.check(question := replace(question, fps=model.fps) if question.fps is None else question)
     if span := question.window:
         for source in model.sources:
             source.check_window(int(span.length) if span.length.isdigit() else None, span.length)

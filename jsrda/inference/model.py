@@ -24,7 +24,7 @@ from jsrda.store.own_files import MODEL_FILE
 from jsrda.store.storage import Unreadable, new_stored, open_stored
 
 KIND = "model"
-_PARTS = ("task", "classes", "sources", "encoders", "width", "method", "events", "calibration")  # of the file
+_PARTS = ("task", "classes", "sources", "encoders", "width", "method", "events", "calibration", "fps")  # of the file
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +37,7 @@ class Model:
     method: Method
     events: EventFinder | None = None
     calibration: Calibration | None = None
+    fps: float | None = None  # of the camera that it was adapted to, if that states none
 
     def save(self, path: str | Path) -> None:
         """Raises InputError rather than replace a file that is not a model."""
@@ -126,7 +127,9 @@ class Model:
         if question.events and not self.events:
             raise InputError("this model finds no events: fit it with --events")
         if (question.all_scores or question.unknown) and not self.calibration:
-            raise InputError("this model has no probabilities: fit it again, on at least two clips of each class")
+            raise InputError(
+                "this model has no probabilities: fit it again, on two takes or more of at least two classes"
+            )
 
     def vector(self, blocks: Sequence[Blocks | None]) -> np.ndarray:
         """(1, width), from each source's rows of a span."""

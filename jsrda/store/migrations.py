@@ -47,7 +47,7 @@ def _with_a_source(model: dict[str, Any]) -> dict[str, Any]:
     """A model of format 1 was for trajectories, and did not know its cameras."""
     model = _with_registered_names(model)
     source = {"$object": "trajectories", "settings": {"section": model.pop("settings")}, "state": {}}
-    return model | {"sources": [source], "events": None, "calibration": None}
+    return model | {"sources": [source], "events": None, "calibration": None, "fps": None}
 
 
 # For each kind of file, the steps from format 1 to 2, from 2 to 3, and so on. They work on the file's JSON index.

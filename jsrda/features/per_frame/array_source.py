@@ -74,7 +74,14 @@ class ArraySource(FrameSource):
         return companion(clip, self.name)
 
     def find(self, given: Any) -> list[Path]:
-        return clips_under(given, find_array_clips, f"no file for `{self.name}`")
+        def clips_in(folder: Path) -> list[Path]:
+            if not (found := find_array_clips(folder)):
+                with suppress(InputError):
+                    self.file_of(folder)
+                    return [folder]  # of frames, with its file beside it
+            return found
+
+        return clips_under(given, clips_in, f"no file for `{self.name}`")
 
     def extract(
         self, clips: Sequence[Clip], dataset: Dataset, cache: Cache, scheduler: Scheduler

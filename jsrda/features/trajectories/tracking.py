@@ -11,7 +11,6 @@ import cv2
 import numpy as np
 
 from jsrda.errors import InputError
-from jsrda.features.inputs import box_files as box_files
 from jsrda.features.trajectories.preparation import PreparedVideo
 from jsrda.records import Picture
 from jsrda.settings import validated
