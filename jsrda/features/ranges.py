@@ -32,7 +32,7 @@ def is_timed(clip: Clip) -> bool:
 def cached_times(cache: Cache, fps: float | None, path: Path) -> np.ndarray | InputError:
     try:
         key = key_for("surveys", "times", users_digest(cache, source_files(path)), fps)
-        return cache.remember("surveys", key, lambda: frame_times(path, fps))
+        return cache.remember("surveys", key, lambda: frame_times(path, fps, for_ranges=True))
     except InputError as error:
         return error
 

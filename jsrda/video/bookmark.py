@@ -33,10 +33,15 @@ def leave_bookmark(bookmark: Bookmark) -> None:
     _left.append(bookmark)
 
 
-def take_bookmark(identity: tuple[object, ...], start: int) -> Bookmark | None:
+def take_bookmark(identity: tuple[object, ...], start: int, earliest: int = 0) -> Bookmark | None:
+    """Never one that has passed damage, so that a range's result does not depend on what was read before."""
     with suppress(IndexError):
         bookmark = _left.pop()  # in one step, since a cluster's worker has several threads
-        if bookmark.identity == identity and bookmark.passed <= start:
+        if (
+            bookmark.identity == identity
+            and earliest <= bookmark.passed <= start
+            and bookmark.playback.damaged_at is None
+        ):
             return bookmark
         bookmark.stream.container.close()
     return None

@@ -138,12 +138,16 @@ def open_video(
     return Video(path, source, start, end, damage)
 
 
-def frame_times(path: Path | str, fps: float | None = None) -> np.ndarray:
+def frame_times(path: Path | str, fps: float | None = None, *, for_ranges: bool = False) -> np.ndarray:
     """For n frames, n + 1 seconds: the start of each, then the end of the last.
 
-    Of a damaged file these are the frames that decode; reading them names the damage.
+    Of a damaged file these are the frames that decode; reading them names the damage. `for_ranges`, a long file's
+    frames are those that its container lists, since a late range is sought by that list.
     """
-    spans, _ = _collect(_open_source(Path(path), fps).spans(0, None))
+    source = _open_source(Path(path), fps)
+    if for_ranges and isinstance(source, Movie) and (listed := source.listed_times()) is not None:
+        return listed
+    spans, _ = _collect(source.spans(0, None))
     return np.array([*(time for time, _ in spans), round(sum(spans[-1]), 9)])
 
 

@@ -1,20 +1,22 @@
 """Video files."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import chain, islice
 from math import isclose
 from pathlib import Path
 from typing import NamedTuple
 
 import av
+import numpy as np
 
 from jsrda.errors import InputError
 from jsrda.video.bookmark import Bookmark, identity_of, leave_bookmark, take_bookmark
 from jsrda.video.containers import find_flaw, recognise
 from jsrda.video.decoding import Converter
-from jsrda.video.demuxing import demuxer_of, video_stream
+from jsrda.video.demuxing import container_of, demuxer_of, video_stream
 from jsrda.video.playback import Playback
+from jsrda.video.seeking import FEWEST_FRAMES, FrameIndex, can_be_listed, index_of
 from jsrda.video.source import Damaged, TimedFrame, check_range, check_size, naming_errors
 from jsrda.video.timing import Clock, header_rates, is_bare, packet_stamps, usual_rate
 
@@ -57,12 +59,22 @@ class Movie:
         aspect = float(stream.sample_aspect_ratio or 1)
         self.anamorphic = abs(aspect - 1) > _SQUARE and 1 / _MAX_ASPECT <= aspect <= _MAX_ASPECT
         self._aspect = aspect if self.anamorphic else 1
+        is_orderly = can_be_listed(stream, head) and not (self._flaw or self._clock.decoding_order)
+        self._first_stamp = head[0].pts if is_orderly and playback.damaged_at is None else None
         # Opening probes the stream, so the first pass goes on from here.
         self._unread: Pass | None = Pass(stream, playback, chain(iter(head), frames))
 
     def spans(self, start: int, end: int | None) -> Iterator[tuple[float, float]]:
         # Headers and packet counts are wrong for edit lists, dropped frames and field-coded video.
         return ((time, duration) for _, time, duration in self._decode(start, end))
+
+    def listed_times(self) -> np.ndarray | None:
+        """What `frame_times` gives, if the container can tell."""
+        if not (index := self._index()):
+            return None
+        tick = self._clock.tick
+        times = (index.stamps * tick - index.stamps[0] * tick).round(9)
+        return np.append(times, round(times[-1] + max(index.last_duration * tick, 1 / self.fps), 9))
 
     def pictures(self, start: int, end: int | None) -> Iterator[TimedFrame]:
         convert = None
@@ -91,14 +103,34 @@ class Movie:
         check_range(self._path, start, end, count)
 
     def _place_before(self, start: int) -> Bookmark:
-        """Where an earlier range of this file ended, or else its beginning."""
+        """Where an earlier range of this file ended, or the key frame before this one, or else the beginning."""
         identity, unread, self._unread = identity_of(self._path, self.fps), self._unread, None
-        if place := take_bookmark(identity, start):
+        index = self._index() if start >= FEWEST_FRAMES else None
+        key = index.key_for(start) if index else 0
+        if place := take_bookmark(identity, start, key) or (index and key and self._sought(identity, index, key)):
             if unread:
                 unread.stream.container.close()
             return place
         stream, playback, frames = unread or self._play()
         return Bookmark(identity, stream, playback, self._clock.spans(frames, self.fps), 0)
+
+    def _index(self) -> FrameIndex | None:
+        if self._first_stamp is None:
+            return None
+        with naming_errors(self._path):
+            return index_of(self._path, self._demuxer, self._first_stamp, identity_of(self._path, self.fps))
+
+    def _sought(self, identity: tuple[object, ...], index: FrameIndex, key: int) -> Bookmark | None:
+        """None unless decoding starts cleanly there, or earlier."""
+        stream, playback, frames = self._play()
+        with suppress(av.FFmpegError):
+            container_of(stream).seek(int(index.stamps[key]), stream=stream)
+            first = next(frames, None)
+            if first and (number := index.number_of(first)) is not None and number <= key and playback.starts(number):
+                spans = self._clock.spans(chain([first], frames), self.fps, index.stamps[0] * self._clock.tick)
+                return Bookmark(identity, stream, playback, spans, number)
+        stream.container.close()
+        return None
 
     def _play(self) -> Pass:
         stream = video_stream(self._path, self._demuxer)

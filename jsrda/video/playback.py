@@ -45,6 +45,11 @@ class Playback:
         if self._flaw or self._bad:
             self._mark()
 
+    def starts(self, number: int) -> bool:
+        """Count the one frame that has come out as frame `number` of the file. False if it is not sound."""
+        self._count = number + 1
+        return self.damaged_at is None and not self._bad
+
     def _packets(self, stream: av.VideoStream) -> Iterator[tuple[av.Packet, bool]]:
         """Each packet to decode, and whether it starts a segment that was joined on."""
         transport = demuxer_of(stream) == "mpegts"

@@ -43,16 +43,19 @@ class Clock(NamedTuple):
             stamp, previous = frame.dts if decoding_order else frame.pts, frame
             yield frame, stamp * self.tick if self.stamped and stamp is not None else None
 
-    def spans(self, frames: Iterable[av.VideoFrame], fps: float) -> Iterator[tuple[av.VideoFrame, float, float]]:
+    def spans(
+        self, frames: Iterable[av.VideoFrame], fps: float, origin: float | None = None
+    ) -> Iterator[tuple[av.VideoFrame, float, float]]:
         """Each frame with its time from the first, strictly increasing, and how long it lasts."""
-        for (frame, time), following in pairwise(chain(self.times(frames, fps), [(None, 0.0)])):
+        for (frame, time), following in pairwise(chain(self.times(frames, fps, origin), [(None, 0.0)])):
             assert frame is not None
             yield frame, time, self._duration(frame, fps) if following[0] is None else following[1] - time
 
-    def times(self, frames: Iterable[av.VideoFrame], fps: float) -> Iterator[tuple[av.VideoFrame, float]]:
-        """The same without the durations, and so one frame sooner."""
+    def times(
+        self, frames: Iterable[av.VideoFrame], fps: float, origin: float | None = None
+    ) -> Iterator[tuple[av.VideoFrame, float]]:
+        """The same without the durations, and so one frame sooner. `origin` is the timestamp that stands for 0."""
         longest = max(_CLOCK_JUMP, 10 / fps) if self.may_jump else np.inf
-        origin: float | None = None  # the timestamp that stands for time 0
         time, due = -np.inf, 0.0  # when the previous frame starts, and when it would end
         for (frame, stamp), (_, next_stamp) in pairwise(chain(self.stamps(frames), [(None, None)])):
             assert frame is not None
