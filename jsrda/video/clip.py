@@ -88,6 +88,13 @@ class Video:
     def _surveyed_pixels(self) -> Iterator[np.ndarray]:
         return _sound_pixels(self.pictures())
 
+    def reduced_frames(self, size: tuple[int, int]) -> Iterator[TimedFrame] | None:
+        """Nearly the `timed_frames` at this (width, height), if the decoder can make them. Ask after a first frame."""
+        if self.is_live or self.remapped or not isinstance(self._source, Movie):
+            return None
+        pictures = self._with_damage(self._source.pictures(self._start, self._end, size))
+        return (picture._replace(pixels=luminance(picture.pixels)) for picture in pictures)
+
     def coloured_frames(self) -> Iterator[TimedFrame]:
         """The pictures; but grey frames where their values are no colours: sensor values, and rainbow palettes."""
         first = next(pictures := self.pictures())

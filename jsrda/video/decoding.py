@@ -15,17 +15,22 @@ class Converter:
     """Converts frames to arrays of the first frame's size, depth and orientation, with one reused scaler.
 
     `aspect` is a stored pixel's width over its height. Rows are resampled to make it 1, before any rotation.
+    With a `grey_size`, the upright (width, height), it gives the luminance at that size, which is much quicker.
     """
 
-    def __init__(self, first: av.VideoFrame, aspect: float = 1) -> None:
+    def __init__(self, first: av.VideoFrame, aspect: float = 1, grey_size: tuple[int, int] | None = None) -> None:
         self._scaler = VideoReformatter()
         self._width, self._height = max(1, round(first.width * aspect)), first.height
         self._format = _array_format(first.format)
         self._transpose, self._row_step, self._column_step = _orientation(first)
+        self._interpolation = Interpolation.BICUBIC
+        if grey_size:
+            self._width, self._height = grey_size[::-1] if self._transpose else grey_size
+            self._format, self._interpolation = "gray", Interpolation.AREA
 
     def __call__(self, frame: av.VideoFrame) -> np.ndarray:
         picture = self._scaler.reformat(
-            frame, self._width, self._height, self._format, interpolation=Interpolation.BICUBIC, threads=1
+            frame, self._width, self._height, self._format, interpolation=self._interpolation, threads=1
         ).to_ndarray()
         if self._transpose:
             picture = picture.swapaxes(0, 1)

@@ -76,11 +76,11 @@ class Movie:
         times = (index.stamps * tick - index.stamps[0] * tick).round(9)
         return np.append(times, round(times[-1] + max(index.last_duration * tick, 1 / self.fps), 9))
 
-    def pictures(self, start: int, end: int | None) -> Iterator[TimedFrame]:
+    def pictures(self, start: int, end: int | None, grey_size: tuple[int, int] | None = None) -> Iterator[TimedFrame]:
         convert = None
         for frame, time, duration in self._decode(start, end):
             with naming_errors(self._path):
-                convert = convert or Converter(frame, self._aspect)
+                convert = convert or Converter(frame, self._aspect, grey_size)
                 picture = convert(frame)
             yield TimedFrame(picture, time, duration)
 

@@ -10,11 +10,12 @@ from jsrda.features.tail import forget_before, per_frame
 from jsrda.trajectories.constants import TRAJECTORY_FRAMES
 from jsrda.trajectories.rescaling import Rescaling
 from jsrda.trajectories.settings import TrajectorySettings
-from jsrda.video import Damaged, Video
+from jsrda.video import Damaged, TimedFrame, Video
 from jsrda.video.activity import Sampler, moves
 from jsrda.video.noise import Noise, denoised, measured, measured_live
 from jsrda.video.retiming import retimed, stretch
 
+_LARGE_SIDE = 720  # from here on, converting and reducing a whole frame costs more than decoding it
 # Told of each pair of halved frames between which something moves, with the number of the later.
 Watcher = Callable[[np.ndarray, np.ndarray, int], None]
 
@@ -26,7 +27,9 @@ class PreparedVideo:
     replaced on the way.
     """
 
-    def __init__(self, video: Video, settings: TrajectorySettings, rate: float | None, denoise: bool) -> None:
+    def __init__(
+        self, video: Video, settings: TrajectorySettings, rate: float | None, denoise: bool, is_new: bool = False
+    ) -> None:
         self.video, self.rate, self._denoise = video, rate, denoise
         self.times = per_frame(is_live=video.is_live)  # of the clip's own frames
         self.end_time = 0.0  # of the latest of them
@@ -37,8 +40,10 @@ class PreparedVideo:
         self.on_motion: Watcher | None = None
         frames = video.timed_frames()
         first = next(frames)
-        self._frames = chain([first], frames)
-        self.rescaling = Rescaling(video.width, video.height, settings)
+        self._frames: Iterator[TimedFrame] = chain([first], frames)
+        self.rescaling = rescaling = Rescaling(video.width, video.height, settings)
+        if is_new and min(video.width, video.height) >= _LARGE_SIDE and rescaling.width < video.width:
+            self._frames = video.reduced_frames((rescaling.width, rescaling.height)) or self._frames
 
     def denoised_frames(self) -> Iterator[np.ndarray]:
         """One for each of the clip's own. Large frames are reduced first, which spares the later steps."""

@@ -149,7 +149,9 @@ class Trajectories(Source):
             log.warning("The model was fitted with person boxes. If the camera moves, give these clips' boxes too.")
 
     def _new_job(self, clip: Path, fps: float | None, boxes: Path | None) -> TrackingJob:
-        return TrackingJob(clip, self.settings, boxes=boxes, fps=self.default_fps if fps is None else fps, denoise=True)
+        return TrackingJob(
+            clip, self.settings, boxes=boxes, fps=self.default_fps if fps is None else fps, denoise=True, is_new=True
+        )
 
     def _jobs(
         self, clips: Sequence[Clip], dataset: Dataset, cache: Cache, scheduler: Scheduler

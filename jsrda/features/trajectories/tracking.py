@@ -1,9 +1,9 @@
 """One clip → its trajectories: the place where decoding meets tracking."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import groupby, islice, takewhile
+from itertools import chain, groupby, islice, repeat, takewhile
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,6 +12,7 @@ import numpy as np
 
 from jsrda.errors import InputError
 from jsrda.features.trajectories.preparation import PreparedVideo
+from jsrda.features.trajectories.stillness import with_rests
 from jsrda.records import Picture
 from jsrda.settings import validated
 from jsrda.trajectories import Batch, TrajectorySettings, set_relative_time
@@ -25,6 +26,8 @@ BLOCK_ROWS = 4096
 NO_TRACKS = np.empty((0, TRAJECTORY_FRAMES, 2), np.float32)
 
 BoxesIn = Callable[[int], np.ndarray | None]  # one of the file's own frames → the people in it, (k, 4)
+_NOTHING = Batch(np.empty((0, COLUMNS), np.float32), NO_TRACKS)
+_Numbered = tuple[int, tuple[np.ndarray, bool]]
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class TrackingJob:
     denoise: bool = False
     rate: float | None = None  # the frames a second to track at
     altered: bool = False  # the tracked frames may differ from the stored ones by more than their size
+    is_new: bool = False  # input to a model: large frames are reduced by the decoder, and stillness is not tracked
 
     def open_video(self) -> Video:
         return open_video(self.path, self.start, self.end, self.share, fps=self.fps)
@@ -48,11 +52,11 @@ class TrackingJob:
     def open(self, video: Video | None = None) -> PreparedVideo:
         """`video` is the clip, if it is open already."""
         with self.working():
-            return PreparedVideo(video or self.open_video(), self.settings, self.rate, self.denoise)
+            return PreparedVideo(video or self.open_video(), self.settings, self.rate, self.denoise, self.is_new)
 
     def own_frames(self) -> Iterator[np.ndarray]:
         """As they are stored, to draw on; but a clip that is too short is stretched, as for tracking."""
-        return replace(self, denoise=False, rate=None).open().tracked_frames()
+        return replace(self, denoise=False, rate=None, is_new=False).open().tracked_frames()
 
     @contextmanager
     def working(self) -> Iterator[None]:
@@ -77,20 +81,27 @@ class TrackingJob:
         boxes_in = read_boxes(self.boxes).get if self.boxes else boxes_in
         boxes: dict[int, np.ndarray] = {}  # of the frame that is being tracked
 
-        def frames(numbered: Iterator[tuple[int, np.ndarray]], rescaling: Rescaling) -> Iterator[np.ndarray]:
-            for count, (number, frame) in enumerate(numbered):
+        def frames(numbered: Iterable[_Numbered], rescaling: Rescaling) -> Iterator[np.ndarray]:
+            for count, (number, (frame, _)) in enumerate(numbered):
                 boxes.clear()
                 if boxes_in and (found := boxes_in((self.start or 0) + round(video.positions[number]))) is not None:
                     boxes[count] = found
                 yield rescaling.adopted(frame) if is_live else frame
 
-        is_live = video.video.is_live
+        is_live, tracked = video.video.is_live, video.tracked_frames()
+        marked = with_rests(tracked) if self.is_new and not is_live else zip(tracked, repeat(False))
         with self.working():
-            # Tracking starts afresh where live footage changes its scale.
-            for rescaling, numbered in groupby(enumerate(video.tracked_frames()), lambda _: video.rescaling):
-                tracker, first = Tracker(rescaling, self.settings, boxes, None), video.tracked_count - 1
+            # Tracking starts afresh after a rest, and where live footage changes its scale.
+            for (rescaling, rests), group in groupby(enumerate(marked), lambda each: (video.rescaling, each[1][1])):
+                if rests:
+                    yield from ((number, _NOTHING) for number, _ in group)
+                    continue
+                first = (head := next(group))[0]
+                tracker = Tracker(rescaling, self.settings, boxes, None)
                 run = tracker.run_eagerly if is_live else tracker.run
-                yield from ((first + count, batch) for count, batch in run(frames(numbered, rescaling)))
+                for count, batch in run(frames(chain([head], group), rescaling)):
+                    batch.rows[:, FRAME] += 0 if is_live else first
+                    yield first + count, batch
 
     def batches(self, video: PreparedVideo) -> Iterator[Batch]:
         """The steps that have trajectories. Raises Damaged after the last."""
