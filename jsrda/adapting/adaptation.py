@@ -11,7 +11,7 @@ import numpy as np
 from jsrda.adapting.agreement import Change, label_agreement, step_similarity
 from jsrda.adapting.alignment import Alignment, aligned
 from jsrda.adapting.correction import ScoreCorrection, Twins, corrected_axes
-from jsrda.adapting.motion import Motion, motion_of
+from jsrda.adapting.motion import TICK, Motion, motion_of
 from jsrda.adapting.spans import WHOLE, ReadingJob, Spans, encoded_spans, shared_spans
 from jsrda.encoding.steps import StepEncoder
 from jsrda.errors import InputError
@@ -117,12 +117,15 @@ def _motion(source: Source, file: tuple[Path, float | None]) -> Motion:
 
 def _match(old: Path, new: Path, old_motion: Motion, new_motion: Motion, alignment: Alignment) -> Match:
     if not alignment.is_sure:
+        if damage := old_motion.damage or new_motion.damage:
+            raise InputError(f"{damage}. In what decodes, the motion of {old} and {new} matches at no offset")
         raise InputError(
             f"{old} and {new} do not show the same happenings, or too few of them: their motion matches at no offset. "
             "They must share at least a minute of varied action. If the new footage states no frame rate, give --fps"
         )
-    since, until = np.clip(alignment.in_new(np.array([0, old_motion.seconds])), 0, new_motion.seconds)
-    return Match(old, new, alignment, float(until - since))
+    ticks = np.arange(TICK / 2, old_motion.seconds, TICK)
+    shared = old_motion.is_filmed(ticks) & new_motion.is_filmed(alignment.in_new(ticks))
+    return Match(old, new, alignment, float(shared.sum() * TICK))
 
 
 def _spans(model: Model, timed: Sequence[tuple[Motion, Motion, Alignment]]) -> dict[int, Spans]:

@@ -42,6 +42,7 @@ def shared_spans(
         old = old[np.argsort(old.sum(axis=1), kind="stable")]
         new = alignment.in_new(old)
         inside = (new[:, 0] >= 0) & (new[:, 1] <= new_motion.seconds)
+        inside &= old_motion.is_filmed(old.mean(axis=1)) & new_motion.is_filmed(new.mean(axis=1))
         old, new = old[inside], new[inside]
         weights = np.clip(2 * np.minimum(old_motion.within(old), new_motion.within(new)), _LEAST_WEIGHT, 1)
         parts.append((np.full(len(old), number), old, new, weights))

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 import jsrda as api
+from jsrda.adapting.alignment import aligned
+from jsrda.adapting.motion import motion_of
 from jsrda.events import detector
 from tests.experiment.samples import feature_config, jsrda, refusal, rows, save
 
@@ -94,6 +96,14 @@ def test_a_model_of_one_class():
     found = adaptation.model.predict(write("tonight.npy", values @ NEW_VIEW), events=True)
     assert adaptation.agreement is None
     np.testing.assert_allclose([each.start for each in found], [e[1] for e in events if e[0] == "push"], atol=8)
+
+
+def test_a_sensor_of_one_channel_has_motion():
+    source, values = api.fit(config(), jobs=1).sources[0], scene(50, 60)[0].sum(axis=1, keepdims=True)
+    old, new = (
+        motion_of(source, write(Path(name), v), FPS) for name, v in [("a.npy", values), ("bb.npy", values[37:])]
+    )
+    assert (found := aligned(old, new)).is_sure and found.offset == pytest.approx(3.7, abs=0.15)
 
 
 def test_refusals_write_nothing():
