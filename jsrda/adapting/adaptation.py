@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from jsrda.adapting.agreement import Change, label_agreement, step_similarity
+from jsrda.adapting.agreement import Change, held_out_scores, label_agreement, step_similarity
 from jsrda.adapting.alignment import Alignment, aligned
 from jsrda.adapting.correction import ScoreCorrection, Twins, corrected_axes
 from jsrda.adapting.motion import TICK, Motion, motion_of
+from jsrda.adapting.probabilities import carried
 from jsrda.adapting.spans import WHOLE, ReadingJob, Spans, encoded_spans, shared_spans
 from jsrda.encoding.steps import StepEncoder
 from jsrda.errors import InputError
@@ -19,7 +20,6 @@ from jsrda.features.base import Source
 from jsrda.features.steps import STEP
 from jsrda.inference.answering import warm_up
 from jsrda.inference.model import Model
-from jsrda.methods import Method
 from jsrda.methods.corrected import Corrected, uncorrected_scores
 from jsrda.parallel.scheduler import Scheduler, on_one_thread
 from jsrda.store.storage import as_stored
@@ -83,8 +83,7 @@ def adapted(model: Model, pairs: Iterable[Sequence[Named]], fps: float | None, s
 
     agreement = similarity = None
     if WHOLE in spans:
-        method, agreement = on_one_thread(_corrected, model.method, *seen_by_both(WHOLE))
-        model = replace(model, method=as_stored(method))
+        model, agreement = on_one_thread(_corrected, model, *seen_by_both(WHOLE))
     if finder := model.events:
         moved = [on_one_thread(_moved, each, *seen_by_both(kind)) for kind, each in enumerate(finder.encoders)]
         similarity = Change(*np.mean([change for _, change in moved], axis=0).tolist())
@@ -140,10 +139,15 @@ def _spans(model: Model, timed: Sequence[tuple[Motion, Motion, Alignment]]) -> d
     return spans
 
 
-def _corrected(method: Method, spans: Spans, old: np.ndarray, new: np.ndarray) -> tuple[Method, Change]:
+def _corrected(model: Model, spans: Spans, old: np.ndarray, new: np.ndarray) -> tuple[Model, Change]:
+    method, calibration = model.method, model.calibration
     twins = Twins(old, new, uncorrected_scores(method, old), uncorrected_scores(method, new), spans.weights)
     correction = ScoreCorrection(twins)
-    return Corrected(method, *correction.fitted(np.arange(len(old)))), label_agreement(spans, twins, correction)
+    method = as_stored(Corrected(method, *correction.fitted(np.arange(len(old)))))
+    scores = held_out_scores(spans, twins, correction)
+    if calibration:
+        calibration = carried(calibration, twins.old_scores, scores, twins.weights)
+    return replace(model, method=method, calibration=calibration), label_agreement(twins, scores)
 
 
 def _moved(encoder: StepEncoder, spans: Spans, old: np.ndarray, new: np.ndarray) -> tuple[StepEncoder, Change]:

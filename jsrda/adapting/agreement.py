@@ -28,16 +28,21 @@ def held_out(spans: Spans) -> Iterator[tuple[np.ndarray, np.ndarray]]:
             yield np.flatnonzero(~touches), tested
 
 
-def label_agreement(spans: Spans, twins: Twins, correction: ScoreCorrection) -> Change:
+def held_out_scores(spans: Spans, twins: Twins, correction: ScoreCorrection) -> np.ndarray:
+    """The new camera's, each corrected as other time teaches."""
+    scores = twins.new_scores.copy()
+    for fitted, tested in held_out(spans):
+        coefficients, intercepts = correction.fitted(fitted)
+        scores[tested] += twins.new[tested] @ coefficients + intercepts
+    return scores
+
+
+def label_agreement(twins: Twins, scores: np.ndarray) -> Change:
     """The share of windows that get the old camera's label, among the half that it is surest of.
 
     Many of the others fall between actions, and have no right label. All scores are evened out, or the cameras would
     agree merely by favouring the same class.
     """
-    scores = twins.new_scores.copy()
-    for fitted, tested in held_out(spans):
-        coefficients, intercepts = correction.fitted(fitted)
-        scores[tested] += twins.new[tested] @ coefficients + intercepts
     old, *new = (evened(each, twins.weights) for each in (twins.old_scores, twins.new_scores, scores))
     leads, labels = lead_over_second(old), old.argmax(axis=1)
     weights = twins.weights * (leads >= np.median(leads))

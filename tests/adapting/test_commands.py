@@ -78,6 +78,7 @@ def test_labels_and_events_reach_a_new_sensor_with_another_rate():
     found = rows(jsrda("predict", "new.h5", "tonight.npy", "--events").stdout)  # the model has kept the rate
     assert [row["label"] for row in found] == [label for label, *_ in events]
     np.testing.assert_allclose([float(row["start_seconds"]) for row in found], [e[1] / FPS for e in events], atol=0.8)
+    assert api.Model.load("new.h5").calibration.spread != api.Model.load("old.h5").calibration.spread
     assert "p_lift" in jsrda("predict", "new.h5", "tonight.npy", "--window", "2s", "--all-scores").stdout
 
 

@@ -10,7 +10,9 @@ from jsrda.adapting.agreement import held_out
 from jsrda.adapting.alignment import Alignment, aligned
 from jsrda.adapting.correction import GAIN, ScoreCorrection, Twins, corrected_axes
 from jsrda.adapting.motion import TICK, Motion
+from jsrda.adapting.probabilities import carried
 from jsrda.adapting.spans import shared_spans
+from jsrda.inference.calibration import Calibration
 
 
 def happenings(seed, seconds, busy=0.6):
@@ -99,3 +101,13 @@ def test_corrected_axes_undo_a_linear_change_of_view_and_leave_an_equal_view_alo
     moved = corrected_axes(axes, new[:800], old[:800] @ axes)
     assert np.abs(new[800:] @ moved - old[800:] @ axes).mean() < 0.1 * np.abs(new @ axes - old @ axes).mean()
     np.testing.assert_allclose(corrected_axes(axes, old, old @ axes), axes, atol=1e-4)
+
+
+@pytest.mark.parametrize(("classes", "lowest"), [(2, 0.4 * 0.5), (5, 0.4 * 0.5 - 1)])
+def test_a_calibration_follows_scores_that_have_shrunk(classes, lowest):
+    random, before = np.random.default_rng(0), Calibration(0.8, 3.0, 0.5, 0.01, 0.5, 9.0)
+    old, weights = random.normal(size=(50, classes)), random.uniform(0.1, 1, 50)
+    after = carried(before, old, new := 0.4 * old - 1, weights)
+    np.testing.assert_allclose(after.probabilities(new), before.probabilities(old))
+    assert after.lowest == pytest.approx(lowest) and after.highest - after.lowest == pytest.approx(0.4 * 8.5)
+    assert carried(before, old, 0 * old, weights) is before
