@@ -112,6 +112,11 @@ def test_scale_and_frame_for_models_of_people_and_of_scenes():
     assert [[each.size for each in group] for group in groups] == [[200, 150], [60, 50]]
 
 
+def test_a_stray_tiny_box_does_not_blow_the_picture_up(video_model):
+    standard = video_model.sources[0].standard
+    assert zoom_for(2, 200, standard) == zoom_for(16, 200, standard) > zoom_for(32, 200, standard)
+
+
 def test_the_network_sees_each_person_alone(tiny):
     model = api.fit(two_colours(tiny), jobs=1)
     wide = np.concatenate([moving_square(colour, seed=9) for colour in COLOURS], axis=2)

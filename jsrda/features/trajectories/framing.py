@@ -14,6 +14,7 @@ _BODY_OVER_MOVER = 1.15  # in the usual action, not quite all of a person moves
 _NEAR_ENOUGH = 1.3  # a person's size may miss the usual one by this factor
 _HEADROOM = 1.1  # a person-sized clip's height, over the person's
 _SIDES = 48, 1080  # the least and the most to track at
+_LEAST_SIZE = 16  # pixels; enlarging the picture further for a smaller box shows nothing more
 _OBLONG = 4 / 3
 
 
@@ -35,7 +36,7 @@ def zoom_for(size: float, side: int, standard: Standard | None) -> float:
     # As without tracks, a camera like the standard's is rescaled only for people who are unusually small.
     if side == standard.side and size / side >= standard.usual_movers[0]:
         return 1.0
-    exact = _BODY_OVER_MOVER * standard.typical_mover * standard.side / size
+    exact = _BODY_OVER_MOVER * standard.typical_mover * standard.side / max(size, _LEAST_SIZE)
     # A box tells a size only roughly, so the same pixels or the same view are preferred where they fit.
     plain = min((1.0, standard.side / side), key=lambda zoom: abs(np.log(zoom / exact)))
     return plain if 1 / _NEAR_ENOUGH <= plain / exact <= _NEAR_ENOUGH else exact
