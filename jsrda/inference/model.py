@@ -76,7 +76,7 @@ class Model:
         is a file of person boxes, or a folder with one named after each clip. A model that was fitted on vectors
         takes an array or files of them, and labels each row.
 
-        `paths` may instead be one stream: "-" for standard input, a named pipe, an open binary file, or an iterator of
+        `paths` may instead be one stream: "-" for standard input, a named pipe, an open file, or an iterator of
         frames (grey or BGR arrays) or of (frame, seconds). For `skeleton` and `arrays`, a frame is its row of numbers.
 
         With `events`, there is a label for each action that is found. `threshold` replaces the least score that the

@@ -1,5 +1,6 @@
 """Input that can be read only once: a pipe, or an iterator of frames or rows."""
 
+import io
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -68,6 +69,8 @@ class Stream:
 
 def stream_or_clips(given: Any, sources: Sequence[Source], fps: float | None) -> Any:
     """A `Stream`, or else what the first source is to find clips in."""
+    if isinstance(given, io.TextIOWrapper):  # such as sys.stdin, whose lines would be taken for paths
+        given = given.buffer
     if isinstance(given, str | PathLike) or is_pipe(given):
         given = [given]
     if hasattr(given, "shape") or not isinstance(given, Iterable):

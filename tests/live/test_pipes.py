@@ -91,6 +91,12 @@ def test_a_log_with_a_broken_row_and_a_clock_that_steps_back(heat_model):
     assert [each.start_seconds for each in caught.value.labels] == pytest.approx([e[1] / 10 for e in true], abs=0.7)
 
 
+def test_a_file_that_was_opened_as_text_is_a_stream_too(heat_model):
+    path = write_log("a.csv", recording(99)[0])
+    with path.open() as text, path.open("rb") as binary:
+        assert heat_model.predict(text, events=True) == heat_model.predict(binary, events=True) != []
+
+
 def test_what_a_stream_cannot_hold(video_model, frames):
     Path("clip.ts").write_bytes(encoded(frames, "mpegts"))
     causes = {
