@@ -8,7 +8,7 @@ from importlib import import_module
 from threadpoolctl import threadpool_info
 
 COMPARISONS = ("extraction", "encoding", "methods", "interfaces")
-FULL_SIZE = ("ixmas", "wvu", "recording")
+FULL_SIZE = ("ixmas", "wvu", "recording", "footage")
 
 
 def main(parts: list[str]) -> None:
@@ -20,7 +20,7 @@ def main(parts: list[str]) -> None:
             sys.exit("Set JSRDA_TEST_DATA to the folder with ixmas-subset/, idt/ and timing/: see docs/performance.md")
         compare(compared)
     for part in (part for part in parts if part in FULL_SIZE):
-        getattr(import_module("scripts.bench.scale"), part)()
+        getattr(import_module(f"scripts.bench.{part if part == 'footage' else 'scale'}"), part)()
 
 
 def compare(parts: list[str]) -> None:

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 
@@ -16,10 +17,13 @@ class Usage:
     log: str
 
 
-def run_command(*arguments: object, folder: Path) -> Usage:
+def run_command(*arguments: object, folder: Path, program: str | None = None, most_bytes: int | None = None) -> Usage:
     """Through a small go-between, this file: a process inherits the peak memory of the one that starts it."""
-    command = [str(Path(sys.executable).with_name("jsrda")), *map(str, arguments)]
-    done = subprocess.run([sys.executable, "-P", __file__, *command], cwd=folder, capture_output=True, text=True)
+    command = [program or str(Path(sys.executable).with_name("jsrda")), *map(str, arguments)]
+    limit = partial(resource.setrlimit, resource.RLIMIT_AS, (most_bytes, most_bytes)) if most_bytes else None
+    done = subprocess.run(
+        [sys.executable, "-P", __file__, *command], cwd=folder, capture_output=True, text=True, preexec_fn=limit
+    )
     if done.returncode:
         sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
     wall, cpu, peak = map(float, done.stdout.split())
