@@ -29,7 +29,7 @@ class GivenArrays:
             raise InputError(f"{path}: the iterator gave none")
         head += islice(given, 0 if head[0][1] is None else _TIMED_HEAD - 1)
         rate = usual_rate(seconds for _, seconds in head)
-        if rate and not 0.01 <= rate <= 1000:
+        if rate and not 0.2 <= rate <= 1000:  # so milliseconds are not taken for seconds
             raise InputError(f"{path}: their times give {rate:.3g} frames a second; give them in seconds")
         self.fps, self.states_rate = round(rate, 3) if rate else float(fps), rate is not None
         self._given = chain(iter(head), given)

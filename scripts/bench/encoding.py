@@ -1,16 +1,14 @@
 """LLC, the codebook and Fisher vectors beside their peers, on descriptors of the IXMAS subset."""
 
 import os
-import time
-import tracemalloc
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from sklearn.cluster import KMeans
+from sklearn.cluster import MiniBatchKMeans
 from sklearn.metrics import pairwise_distances_argmin_min
 from sklearn.mixture import GaussianMixture
-from threadpoolctl import threadpool_limits
 
 from jsrda.encoding import LLC
 from jsrda.encoding.base import unit
@@ -19,7 +17,7 @@ from jsrda.errors import InputError
 from jsrda.trajectories import track
 from jsrda.trajectories.columns import DESCRIPTORS
 from jsrda.video import open_video
-from scripts.bench.measure import Comparison, Cost, cost
+from scripts.bench.measure import Comparison, cost
 
 JOINED = slice(DESCRIPTORS["shape"].start, None)
 
@@ -28,7 +26,7 @@ def run() -> Iterator[Comparison]:
     rows = real_trajectories(70_000)
     samples, others = rows[:60_000], rows[60_000:]
     yield compare_llc(samples, others)
-    yield compare_codebook(samples, others)
+    yield from compare_codebooks(samples, others)
     yield compare_fisher(samples, others)
 
 
@@ -75,24 +73,36 @@ def batched_llc(descriptors: np.ndarray, words: np.ndarray, neighbours: int = 5,
     return unit(pooled)
 
 
-def compare_codebook(samples: np.ndarray, others: np.ndarray) -> Comparison:
-    ours, theirs = LLC(words=2000), KMeans(2000, random_state=0)
-    our_cost = cost(lambda: ours.fit_samples(samples))
-    descriptors = np.ascontiguousarray(samples[:, JOINED])
-    # The peer is slow, so one run gives both time and memory. Tracing its few, large allocations costs nothing.
-    with threadpool_limits(1):
-        tracemalloc.start()
-        start = time.process_time()
-        theirs.fit(descriptors)
-        their_cost = Cost(time.process_time() - start, tracemalloc.get_traced_memory()[1] / 1e6)
-        tracemalloc.stop()
+def compare_codebooks(samples: np.ndarray, others: np.ndarray) -> Iterator[Comparison]:
+    """Each peer starts from random samples, as we do. We take the fewest passes that reach its distortion."""
+    import faiss
 
-    def distortions(rows: np.ndarray) -> str:
-        both = (pairwise_distances_argmin_min(rows[:, JOINED], w)[1] for w in (ours.codebook_, theirs.cluster_centers_))
-        return " against ".join(f"{np.mean(distances**2):.4f}" for distances in both)
+    descriptors, words = np.ascontiguousarray(samples[:, JOINED]), 2000
 
-    note = f"distortion {distortions(samples)}; on other clips {distortions(others)}"
-    return Comparison("Codebook: 60,000 × 426, 2,000 words", "scikit-learn KMeans", our_cost, their_cost, note)
+    def by_faiss(passes: int) -> np.ndarray:
+        (means := faiss.Kmeans(descriptors.shape[1], words, niter=passes, min_points_per_centroid=1)).train(descriptors)
+        return means.centroids
+
+    def by_batches() -> np.ndarray:
+        return (
+            MiniBatchKMeans(words, init="random", n_init=1, batch_size=4096, random_state=0)
+            .fit(descriptors)
+            .cluster_centers_
+        )
+
+    def ours(passes: int) -> np.ndarray:
+        return LLC(words=words, iterations=passes).fit_samples(samples).codebook_
+
+    def distortion(codebook: np.ndarray) -> float:
+        return float(np.mean(pairwise_distances_argmin_min(others[:, JOINED], codebook)[1] ** 2))
+
+    own = {passes: distortion(ours(passes)) for passes in (1, 2, 3, 5, 10)}
+    peers = {f"faiss, {passes} passes": partial(by_faiss, passes) for passes in (3, 10)}
+    for name, peer in [*peers.items(), ("MiniBatchKMeans", by_batches)]:
+        reached = distortion(peer())
+        passes = min((each for each in own if own[each] <= reached), default=max(own))
+        note = f"distortion on other clips {own[passes]:.4f} after {passes} passes, against {reached:.4f}"
+        yield Comparison("Codebook: 60,000 × 426, 2,000 words", name, cost(partial(ours, passes)), cost(peer, 1), note)
 
 
 def compare_fisher(samples: np.ndarray, clip: np.ndarray) -> Comparison:
