@@ -7,7 +7,7 @@ from importlib import import_module
 
 from threadpoolctl import threadpool_info
 
-COMPARISONS = ("extraction", "encoding", "methods", "interfaces")
+COMPARISONS = ("extraction", "encoding", "methods", "interfaces", "events")
 FULL_SIZE = ("ixmas", "wvu", "recording", "footage")
 
 
