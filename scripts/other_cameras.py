@@ -39,7 +39,8 @@ class Camera:
             return path
         with av.open(str(path := folder / f"{clip.stem}.mkv"), "w") as video:
             stream = video.add_stream("ffv1", self.fps)
-            stream.height, stream.width, stream.pix_fmt = *pictures.shape[1:], "gray"
+            encoder = stream.codec_context
+            encoder.height, encoder.width, encoder.pix_fmt = *pictures.shape[1:], "gray"
             for picture in pictures.clip(0, 255).round().astype(np.uint8):
                 video.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "gray")))
             video.mux(stream.encode())

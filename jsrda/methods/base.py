@@ -101,8 +101,7 @@ class Method(ClassifierMixin, Estimator):
         if self.needs_pairs and not data.pairs.size:
             cause = "no take has a clip in every view" if data.target else "there is only one view"
             raise InputError(f"{type(self).__name__} needs takes seen from the source and target views, but {cause}")
-        unlabelled = data.pairs[-1].size * self.uses_pairs + data.queries.size * self.uses_queries
-        self.check_memory(len(data.labelled), unlabelled)
+        self.check_memory(len(data.labelled), len(data.unlabelled_target) * (self.uses_pairs or self.uses_queries))
         self._fit(data, {} if memo is None else memo)
         validate_data(self, X, skip_check_array=True)  # notes the number and the names of the columns
         self.classes_ = data.classes
