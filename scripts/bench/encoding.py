@@ -1,7 +1,7 @@
 """LLC, the codebook and Fisher vectors beside their peers, on descriptors of the IXMAS subset."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -97,8 +97,8 @@ def compare_codebooks(samples: np.ndarray, others: np.ndarray) -> Iterator[Compa
         return float(np.mean(pairwise_distances_argmin_min(others[:, JOINED], codebook)[1] ** 2))
 
     own = {passes: distortion(ours(passes)) for passes in (1, 2, 3, 5, 10)}
-    peers = {f"faiss, {passes} passes": partial(by_faiss, passes) for passes in (3, 10)}
-    for name, peer in [*peers.items(), ("MiniBatchKMeans", by_batches)]:
+    peers: dict[str, Callable[[], np.ndarray]] = {f"faiss, {each} passes": partial(by_faiss, each) for each in (3, 10)}
+    for name, peer in (peers | {"MiniBatchKMeans": by_batches}).items():
         reached = distortion(peer())
         passes = min((each for each in own if own[each] <= reached), default=max(own))
         note = f"distortion on other clips {own[passes]:.4f} after {passes} passes, against {reached:.4f}"
