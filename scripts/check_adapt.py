@@ -26,6 +26,7 @@ from jsrda.experiment.runner import Experiment
 from jsrda.features.cached_steps import StepJob, extract_steps
 from jsrda.inference.model import Model
 from jsrda.records import Clip
+from jsrda.video import frame_times
 from scripts.compare_bridge import SEEDS
 from scripts.render_numa import FPS
 
@@ -68,18 +69,19 @@ def trial(experiment: Experiment, number: int, old: str, new: str) -> list[float
     def clips_of(actors: Sequence[str], view: str) -> list[Clip]:
         return [clip for clip in corpus.readable if clip.actor in actors and clip.view == view]
 
-    model, pairs, offsets = fit_model(restricted(experiment, people[:4], [old])), [], []
+    model, pairs, offsets = fit_model(restricted(experiment, people[:4], [old])), [], {}
     with TemporaryDirectory() as folder:
         for pair in zip(*(sorted({c.path for c in clips_of(people[4:8], view)}) for view in (old, new)), strict=True):
-            late = int(random.integers(-LATEST, LATEST + 1))
+            most = min(LATEST, len(frame_times(pair[0])) // 2)
+            late = int(random.integers(-most, most + 1))
             pairs.append([started_late(p, max(0, n), Path(folder)) for p, n in zip(pair, (-late, late), strict=True)])
-            offsets.append(late / FPS)
+            offsets[pair[0].name] = late / FPS
         adaptation = adapt(model, pairs)
     cases = (model, old), (model, new), (adaptation.model, new)
     return [
         *(score(m, corpus, clips_of(people[8:], view)) for score in (accuracy, event_f1) for m, view in cases),
         *(100 * share for share in adaptation.agreement or ()),
-        max(abs(match.alignment.offset - true) for match, true in zip(adaptation.matches, offsets, strict=True)),
+        max(abs(match.alignment.offset - offsets[match.old.name]) for match in adaptation.matches),
     ]
 
 

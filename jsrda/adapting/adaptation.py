@@ -1,8 +1,10 @@
 """`jsrda adapt`."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 from os import PathLike
 from pathlib import Path
 
@@ -24,9 +26,11 @@ from jsrda.methods.corrected import Corrected, uncorrected_scores
 from jsrda.parallel.scheduler import Scheduler, on_one_thread
 from jsrda.store.storage import as_stored
 
+log = logging.getLogger(__name__)
 WINDOWS = (1.6, 3.6)  # seconds
 MOST_SPANS = 3000  # of each kind; the work grows with their square
 FEWEST_SPANS = 12
+SHORTEST = 15.0  # seconds
 
 Named = str | PathLike[str]
 
@@ -64,6 +68,13 @@ def adapted(model: Model, pairs: Iterable[Sequence[Named]], fps: float | None, s
     files = [each for pair in _checked(model, pairs) for each in zip(pair, (model.fps, fps), strict=True)]
     motions = scheduler.map("motion", partial(_motion, model.sources[0]), files)
     timed = [(old, new, aligned(old, new)) for old, new in zip(motions[::2], motions[1::2], strict=True)]
+    # Nothing could prove a very short pair, so it does not speak against the others.
+    is_moot = [not fit.is_sure and min(old.seconds, new.seconds) < SHORTEST for old, new, fit in timed]
+    if not all(is_moot):
+        for (old, _), (new, _) in compress(zip(files[::2], files[1::2], strict=True), is_moot):
+            log.warning("%s and %s are left out: they are too short to find their offset", old, new)
+        files = [file for number, file in enumerate(files) if not is_moot[number // 2]]
+        timed = [each for each, moot in zip(timed, is_moot, strict=True) if not moot]
     matches = tuple(_match(files[2 * number][0], files[2 * number + 1][0], *each) for number, each in enumerate(timed))
 
     spans = _spans(model, timed)

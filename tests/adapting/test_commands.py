@@ -107,6 +107,14 @@ def test_a_sensor_of_one_channel_has_motion():
     assert (found := aligned(old, new)).is_sure and found.offset == pytest.approx(3.7, abs=0.15)
 
 
+def test_a_pair_that_is_too_short_is_left_out_only_beside_others(caplog):
+    model, short = api.fit(config(), jobs=1), [write(name, scene(7, 1)[0]) for name in ("a.npy", "b.npy")]
+    assert [match.old.name for match in api.adapt(model, [short, write_pair()], jobs=1).matches] == ["old.npy"]
+    assert "a.npy and b.npy are left out" in caplog.text
+    with pytest.raises(api.InputError, match="too few of them"):
+        api.adapt(model, [short], jobs=1)
+
+
 def test_refusals_write_nothing():
     api.fit(config(), jobs=1).save("old.h5")
     old, new = write_pair()
