@@ -103,11 +103,12 @@ class Request:
         from jsrda.config.overrides import parse_assignment
         from jsrda.experiment.runner import Experiment
         from jsrda.parallel.scheduler import Scheduler
-        from jsrda.report import check_report
         from jsrda.store.cache import DEFAULT_FOLDER
 
         config = load_config(str(self.config), self.data, [*map(parse_assignment, self.changes), *more])
         if report_in:
+            from jsrda.report import check_report
+
             check_report(report_in, len(config.grids))
         scheduler = Scheduler(self.jobs, self.scheduler, progress=True)
         experiment = Experiment(config, self.cache or DEFAULT_FOLDER, scheduler)
