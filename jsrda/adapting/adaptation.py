@@ -112,10 +112,11 @@ def _checked(model: Model, pairs: Iterable[Sequence[Named]]) -> list[list[Path]]
     for pair in pairs:
         if isinstance(pair, str | PathLike) or len(pair) != 2:
             raise InputError("give a list of pairs, each with the old camera's recording and the new one's")
-        for path in pair:
-            if (count := len(model.sources[0].find([path]))) > 1:
-                raise InputError(f"{path}: the folder holds {count} recordings; give each in a pair of its own")
-        checked.append([Path(each) for each in model.sources[0].find(pair)])
+        found = [model.sources[0].find([path]) for path in pair]
+        for path, clips in zip(pair, found, strict=True):
+            if len(clips) > 1:
+                raise InputError(f"{path}: the folder holds {len(clips)} recordings; give each in a pair of its own")
+        checked.append([Path(clip) for (clip,) in found])
     if not checked:
         raise InputError("adapting needs at least one pair of recordings")
     return checked

@@ -13,6 +13,7 @@ from jsrda.errors import InputError
 from jsrda.features.base import Source
 from jsrda.features.per_frame.array_source import ArraySource
 from jsrda.video import Damaged, open_video
+from jsrda.video.retiming import LONGEST_GAP
 
 TICK = 0.1  # seconds
 MOST_DAYS = 7  # on a recording's clock; every tick takes memory, also in a pause
@@ -23,7 +24,6 @@ _BLOCK = 600  # changes, about a minute, from which each cell's noise is judged
 _CELL_QUANTILE, _NOISE_QUANTILE = 0.25, 0.05
 _MARGIN = 3  # times a cell's noise, beyond which its change counts
 _RESTLESS, _LEAST_NOISE = 4, 0.05  # times the noise of most cells; in squared grey levels
-_PAUSE = 1.1  # seconds, and at least three usual intervals
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +73,7 @@ def motion_of(source: Source, path: Path, fps: float | None) -> Motion:
     # Weighted by itself, the mean does not depend on how much of the recording is idle.
     amounts /= np.average(amounts, weights=amounts) if amounts.any() else 1
     ticks, intervals = np.arange(TICK / 2, max(times[-1], TICK) + TICK / 2, TICK), np.diff(times)
-    pauses = np.column_stack([times[:-1], times[1:]])[intervals > max(_PAUSE, 3 * np.median(intervals))]
+    pauses = np.column_stack([times[:-1], times[1:]])[intervals > max(LONGEST_GAP, 3 * np.median(intervals))]
     motion = Motion(np.interp(ticks, middles, amounts), damage, pauses)
     motion.amounts[~motion.is_filmed(ticks)] = 0
     return motion

@@ -30,14 +30,12 @@ class EventFinder:
     ) -> Iterator[Label]:
         """`eager`: wait for no step that is not needed, as live input asks."""
         clock, at_once = StepClock(recording.times), 1 if eager else _STEPS_AT_ONCE
-        for found in self.detector.find(self.vectors(recording, sources, at_once), threshold, at_once):
+        for found in self.detector.find(self._vectors(recording, sources, at_once), threshold, at_once):
             first, last = clock.frames_of(found.start, found.stop)
             span = event_seconds(recording.times[first], *recording.seconds(last, last), recording.fps)
             yield Label(recording.name, self.classes[found.label], found.score, first, last, recording.fps, *span)
 
-    def vectors(
-        self, recording: Together, sources: Sequence[Source], at_once: int = _STEPS_AT_ONCE
-    ) -> Iterator[np.ndarray]:
+    def _vectors(self, recording: Together, sources: Sequence[Source], at_once: int) -> Iterator[np.ndarray]:
         numbers = [[source.name for source in sources].index(encoder.source_name) for encoder in self.encoders]
 
         def windows(steps: Iterable[list[np.ndarray | None]], number: int) -> Iterator[np.ndarray]:

@@ -36,7 +36,7 @@ def whitened_ridge(
     xᵀ(I − Dᵀ(DDᵀ + whitening·I)⁻¹D)y, which shrinks the directions in which one performance differs between cameras.
     The training rows are then centred and brought to length 1.
     """
-    sources, targets = pairs[:-1].ravel(), np.tile(pairs[-1], len(pairs) - 1)
+    sources, targets = _sides(pairs)
     kernel = gram[np.ix_(rows, rows)]
     shrinkage = None
     if whitening is not None and len(sources):
@@ -77,7 +77,7 @@ def whitened_ridge_on_features(
     width, factor = features.shape[1], None
     system = np.eye(width)
     if whitening is not None and pairs[:-1].size:
-        sources, targets = pairs[:-1].ravel(), np.tile(pairs[-1], len(pairs) - 1)
+        sources, targets = _sides(pairs)
         for block in _blocks(len(sources)):
             differences = (features[sources[block]] - features[targets[block]]) / whitening**0.5
             system += differences.T @ differences
@@ -97,6 +97,11 @@ def whitened_ridge_on_features(
         right += unit.T @ (outputs[block] - prior)
     weights = solve_positive(system, right)
     return RidgeSolution(weights, prior - mean @ weights)
+
+
+def _sides(pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Every source row of the pairs, and beside each its twin."""
+    return pairs[:-1].ravel(), np.tile(pairs[-1], len(pairs) - 1)
 
 
 def _blocks(count: int) -> list[slice]:

@@ -8,7 +8,7 @@ import numpy as np
 # Rates this close give the same labels, and frames that are left alone stay sharp.
 _TOLERANCE = 0.1
 # After a longer pause, as a motion-triggered recorder makes, there is no telling what happened in between.
-_LONGEST_GAP = 1.1  # seconds
+LONGEST_GAP = 1.1  # seconds
 _BLENDED_STEPS = 0.7  # frames closer than this barely differ, so a blend shows no double image
 _SMALLEST_FLOW_SIDE = 32
 
@@ -16,7 +16,7 @@ _SMALLEST_FLOW_SIDE = 32
 def steps_between(seconds: float, fps: float) -> float:
     """How many frames at `fps` an interval is worth."""
     steps = seconds * fps
-    return 1.0 if abs(steps - 1) <= _TOLERANCE or seconds > max(_LONGEST_GAP, 4 / fps) else steps
+    return 1.0 if abs(steps - 1) <= _TOLERANCE or seconds > max(LONGEST_GAP, 4 / fps) else steps
 
 
 def retimed(frames: Iterable[tuple[np.ndarray, float]], fps: float) -> Iterator[tuple[np.ndarray, float]]:
