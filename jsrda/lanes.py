@@ -13,7 +13,7 @@ from functools import partialmethod
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import config, types
 from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
@@ -104,6 +104,9 @@ class Value:
     def __and__(self, other: Any) -> Any:
         return Value(emit().and_(self.raw, convert(other, self.raw.type)))
 
+    def __or__(self, other: Any) -> Any:
+        return Value(emit().or_(self.raw, other.raw))
+
     def __invert__(self) -> Any:
         return Value(emit().not_(self.raw))
 
@@ -142,6 +145,9 @@ class Pointer:
 
     def __add__(self, offset: Any) -> "Pointer":
         return Pointer(emit().gep(self.raw, [convert(offset, INDEX)]), self.element)
+
+    def unless(self, condition: Any, other: "Pointer") -> "Pointer":
+        return Pointer(emit().select(condition.raw, other.raw, self.raw), self.element)
 
     def _span(self, offset: Any, count: int) -> Any:
         return emit().bitcast((self + offset).raw, ir.VectorType(self.element, count).as_pointer())
@@ -221,6 +227,16 @@ def shuffle(vectors: Sequence[Any], lanes: Sequence[int]) -> Any:
     """The given lanes of one vector, or of two laid end to end."""
     order = ir.VectorType(INT32, len(lanes))(list(lanes))
     return Value(emit().shuffle_vector(vectors[0].raw, vectors[-1].raw, order))
+
+
+def straddle(first: Any, second: Any, start: int) -> Any:
+    """The 16 floats from `start` on, of two vectors laid end to end."""
+    if not HAS_AVX512:
+        return shuffle([first, second], range(start, start + LANES))
+    # For floats, LLVM would choose a general permutation, which makes optical flow a tenth slower.
+    binding.initialize_native_asmparser()
+    kind = ir.FunctionType(VECTOR, [VECTOR, VECTOR])
+    return Value(emit().asm(kind, f"valignd $${start}, $1, $2, $0", "=v,v,v", [first.raw, second.raw], False))
 
 
 def fold(vector: Any, combine: Callable[[Any, Any], Any], period: int = 1) -> Any:

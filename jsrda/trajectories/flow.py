@@ -1,38 +1,21 @@
-"""Farnebäck's optical flow on every level, in one coarse-to-fine sweep with a median between levels."""
+"""Farnebäck's optical flow on every level, in one coarse-to-fine sweep with a median between levels.
+
+A fine level is refined only in the tiles where the coarser one saw motion. Elsewhere its flow is zero.
+"""
 
 from typing import Any
 
 import numpy as np
 
-from jsrda.lanes import (
-    LANES,
-    VECTOR,
-    Pointer,
-    clamp,
-    kernel,
-    maximum,
-    minimum,
-    select,
-    steps,
-    traced,
-    when,
-)
+from jsrda.lanes import LANES, kernel, steps, traced, when
 from jsrda.trajectories.median import median_filter
-from jsrda.trajectories.planes import Plane, columns_from, correlate, neighbours, replicate_ends
-from jsrda.trajectories.resampling import ENLARGE, ROW_GROUP, SHRINK, resample, sample
+from jsrda.trajectories.planes import Plane, correlate, gaussian, neighbours, replicate_ends
+from jsrda.trajectories.refinement import COEFFICIENTS, refine
+from jsrda.trajectories.resampling import ENLARGE, SHRINK, resample
+from jsrda.trajectories.tiles import Tiles
 
-COEFFICIENTS = 5
-SCRATCH_ROWS = 112
-_FIT_RADIUS, _WINDOW_RADIUS, _SIGMA = 7, 5, 1.5
+_FIT_RADIUS = 7
 _ITERATIONS = 2
-_REGULARISER = 0.001
-_RING = 16
-_FASTEST = 1e5  # far outside any frame; keeps singular patterns from overflowing
-
-
-def _gaussian(radius: int) -> np.ndarray:
-    taps = np.exp(-(np.arange(-radius, radius + 1) ** 2) / (2 * _SIGMA**2))
-    return taps / taps.sum()
 
 
 @traced
@@ -41,7 +24,7 @@ def _expand(frame: Any, full: Any, level: Any, bands: Any, plan: Any, resized: A
     image, expansion = Plane(resized, level, scratch=True), Plane(output, level, COEFFICIENTS)
     resample(Plane(frame, full), image, bands, plan, scratch)
 
-    offsets, smooth = np.arange(-_FIT_RADIUS, _FIT_RADIUS + 1), _gaussian(_FIT_RADIUS)
+    offsets, smooth = np.arange(-_FIT_RADIUS, _FIT_RADIUS + 1), gaussian(_FIT_RADIUS)
     second, fourth = smooth @ offsets**2, smooth @ offsets**4
     slope, curve = offsets * smooth / second, (offsets**2 - second) * smooth / (fourth - second**2)
     between = Plane(scratch, level, 3, scratch=True)
@@ -67,66 +50,6 @@ def _expand(frame: Any, full: Any, level: Any, bands: Any, plan: Any, resized: A
                         expansion.row(y + offset, channel)[x] = correlate(values, taps)
 
 
-def _edge_weight(position: Any, size: Any) -> Any:
-    distance = minimum(position, size - 1 - position)
-    return select(distance < 2, 0.14, select(distance < 5, 0.4472, 1))
-
-
-def _write_equations(first: Plane, second: Plane, flow: Plane, y: Any, weights: Pointer, lines: list[Pointer]) -> None:
-    """Row y of the normal equations G·flow = t, before smoothing: G_xx, G_yy, G_xy, t_x, t_y."""
-    row = y.to(VECTOR)
-    row_weight = _edge_weight(row, first.height)
-    for x in first.blocks():
-        columns = columns_from(x)
-        u, v = (line[x] for line in flow.rows(y))
-        to_x, to_y = columns + u, row + v
-        inside = (minimum(to_x, to_y) >= 0) & (to_x < first.width - 1) & (to_y < first.height - 1)
-        moved = sample(second, x, y, to_x - columns, to_y - row, inside & (columns < first.width))
-        here = [line[x] for line in first.rows(y)]
-        weight = weights[x] * row_weight
-        half = weight * 0.5
-        mean = select(inside, half, weight)
-        xx, yy, xy = (here[2] + moved[2]) * mean, (here[3] + moved[3]) * mean, (here[4] + moved[4]) * (mean * 0.5)
-        residual_x = (here[0] - moved[0]) * half + xx * u + xy * v
-        residual_y = (here[1] - moved[1]) * half + xy * u + yy * v
-        lines[0][x] = xx * xx + xy * xy
-        lines[1][x] = yy * yy + xy * xy
-        lines[2][x] = (xx + yy) * xy
-        lines[3][x] = xx * residual_x + xy * residual_y
-        lines[4][x] = xy * residual_x + yy * residual_y
-    for line in lines:
-        replicate_ends(line, first.width)
-
-
-@traced
-def _iterate(first_buffer: Any, second_buffer: Any, level: Any, rough: Any, scratch: Any) -> None:
-    """Improve the flow in place. Rows of equations wait in a ring, smoothed along x, until their window is full."""
-    first, second = Plane(first_buffer, level, COEFFICIENTS), Plane(second_buffer, level, COEFFICIENTS)
-    flow, ring = Plane(rough, level, 2, scratch=True), Plane(scratch, level, COEFFICIENTS, scratch=True)
-    window, fresh = _gaussian(_WINDOW_RADIUS), ring.rows(_RING)
-    for x in flow.blocks():
-        scratch[x] = _edge_weight(columns_from(x), flow.width)
-    for y in steps(-2 * ROW_GROUP, flow.height, ROW_GROUP):
-        ahead = y + _WINDOW_RADIUS
-        for row in steps(maximum(ahead, 0), minimum(ahead + ROW_GROUP, flow.height)):
-            _write_equations(first, second, flow, row, scratch, fresh)
-            for x in flow.blocks():
-                for line, smoothed in zip(fresh, ring.rows(row & _RING - 1), strict=True):
-                    smoothed[x] = correlate(neighbours(line, x, _WINDOW_RADIUS), window)
-        with when(y >= 0):
-            offsets = range(-_WINDOW_RADIUS, _WINDOW_RADIUS + ROW_GROUP)
-            rows = [ring.row(flow.replicated(y + offset) & _RING - 1) for offset in offsets]
-            for x in flow.blocks():
-                sums = []
-                for channel in range(COEFFICIENTS):
-                    column = [line[x + flow.stride * channel] for line in rows]
-                    sums.append([correlate(column[row : row + len(window)], window) for row in range(ROW_GROUP)])
-                for row, (xx, yy, xy, target_x, target_y) in enumerate(zip(*sums, strict=True)):
-                    inverse = 1 / (maximum(xx * yy - xy * xy, 0) + _REGULARISER)
-                    flow.row(y + row, 0)[x] = clamp((yy * target_x - xy * target_y) * inverse, -_FASTEST, _FASTEST)
-                    flow.row(y + row, 1)[x] = clamp((xx * target_y - xy * target_x) * inverse, -_FASTEST, _FASTEST)
-
-
 @traced
 def _enlarge(flow: Any, coarser: Any, level: Any, bands: Any, plan: Any, rough: Any, scratch: Any) -> None:
     resample(Plane(flow, coarser, 2), Plane(rough, level, 2, scratch=True), bands, plan, scratch)
@@ -140,12 +63,21 @@ def _clear(level: Any, rough: Any) -> None:
 
 
 @traced
-def _filter(rough: Any, level: Any, flow: Any, scratch: Any) -> None:
+def _choose_tiles(rough: Any, level: Any, flags: Any, tiled: Any) -> None:
+    flow = Plane(rough, level, 2, scratch=True)
+    with when(tiled > 0):
+        Tiles(flags, flow).mark_moving(flow)
+    with when(tiled < 1):
+        Tiles(flags, flow).mark_all()
+
+
+@traced
+def _filter(rough: Any, level: Any, flags: Any, flow: Any, scratch: Any) -> None:
     source = Plane(rough, level, 2, scratch=True)
     for y in steps(0, source.height):
         for line in source.rows(y):
             replicate_ends(line, source.width)
-    median_filter(source, Plane(flow, level, 2), scratch)
+    median_filter(source, Plane(flow, level, 2), Tiles(flags, source), scratch)
 
 
 @kernel
@@ -157,9 +89,11 @@ def dense_flow(
     levels: np.ndarray,
     bands: np.ndarray,
     plans: np.ndarray,
+    flags: np.ndarray,
     rough: np.ndarray,
     scratch: np.ndarray,
     has_first: bool,
+    tiled_levels: int,
 ) -> None:
     """Write the expansion of `frame` to `second` and, if there is a `first` expansion, the flow from it to `flow`."""
     for index in range(len(levels) - 1, -1, -1):
@@ -170,6 +104,7 @@ def dense_flow(
                 _clear(level, rough)
             else:
                 _enlarge(flow, levels[index + 1], level, bands, plans[index, ENLARGE], rough, scratch)
+            _choose_tiles(rough, level, flags, int(index < min(tiled_levels, len(levels) - 1)))
             for _ in range(_ITERATIONS):
-                _iterate(first, second, level, rough, scratch)
-            _filter(rough, level, flow, scratch)
+                refine(first, second, level, flags, rough, scratch)
+            _filter(rough, level, flags, flow, scratch)

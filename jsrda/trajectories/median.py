@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from jsrda.lanes import LANES, Pointer, maximum, minimum, steps
+from jsrda.lanes import LANES, Pointer, Variable, maximum, minimum, select, steps, when
 from jsrda.trajectories.planes import Plane, neighbours
+from jsrda.trajectories.tiles import Tiles
 
 _SORT_FIVE = (0, 1), (3, 4), (2, 4), (2, 3), (1, 4), (0, 3), (0, 2), (1, 3), (1, 2)
 _KEPT_VECTORS = 25
@@ -35,25 +36,32 @@ def _median(middle_six: list[Any], five: list[Any]) -> Any:
     return median
 
 
-def median_filter(source: Plane, target: Plane, scratch: Pointer) -> None:
-    """Filter each channel. The ends of the source's rows must be replicated.
+def median_filter(source: Plane, target: Plane, tiles: Tiles, scratch: Pointer) -> None:
+    """Filter each channel in the tiles that move, and zero the others. The source's rows must have replicated ends.
 
     Output rows y and y + 1 share four of their five sorted rows, and pass sorted rows and a merged pair on to later
-    ones through `scratch`. Two rounds above the image fill it.
+    ones through `scratch`. Two rounds above a run of tiles fill it.
     """
     for channel in steps(0, source.channels):
         for y in steps(-4, source.height, 2):
             new_rows = [source.row(source.replicated(y + offset), channel) for offset in (2, 3)]
             for x in source.blocks():
-                kept = scratch + x * _KEPT_VECTORS
-                alternate = kept + (15 + 5 * (y // 2 & 1)) * LANES
-                fourth, last = (_sorted_five(neighbours(row, x, 2)) for row in new_rows)
-                lower_pair = _merged([kept[(10 + rank) * LANES] for rank in range(5)], fourth)
-                middle_six = _merged([kept[rank * LANES] for rank in range(10)], lower_pair)[7:13]
-                top = [alternate[rank * LANES] for rank in range(5)]
-                for rank, value in enumerate(lower_pair + last):
-                    kept[rank * LANES] = value
-                for rank, value in enumerate(fourth):
-                    alternate[rank * LANES] = value
-                target.row(y, channel)[x] = _median(middle_six, top)
-                target.row(y + 1, channel)[x] = _median(middle_six, last)
+                moves, medians = tiles.moves(x, y), [Variable(0), Variable(0)]
+                with when(moves | tiles.moves(x, y + 4)):
+                    for median, value in zip(medians, _round(new_rows, x, y, scratch), strict=True):
+                        median.value = select(moves, value, 0)
+                target.row(y, channel)[x], target.row(y + 1, channel)[x] = (median.value for median in medians)
+
+
+def _round(new_rows: list[Pointer], x: Any, y: Any, scratch: Pointer) -> tuple[Any, Any]:
+    kept = scratch + x * _KEPT_VECTORS
+    alternate = kept + (15 + 5 * (y // 2 & 1)) * LANES
+    fourth, last = (_sorted_five(neighbours(row, x, 2)) for row in new_rows)
+    lower_pair = _merged([kept[(10 + rank) * LANES] for rank in range(5)], fourth)
+    middle_six = _merged([kept[rank * LANES] for rank in range(10)], lower_pair)[7:13]
+    top = [alternate[rank * LANES] for rank in range(5)]
+    for rank, value in enumerate(lower_pair + last):
+        kept[rank * LANES] = value
+    for rank, value in enumerate(fourth):
+        alternate[rank * LANES] = value
+    return _median(middle_six, top), _median(middle_six, last)

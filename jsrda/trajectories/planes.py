@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from jsrda.lanes import LANES, VECTOR, Pointer, clamp, round_up, shuffle, steps
+from jsrda.lanes import LANES, VECTOR, Pointer, clamp, round_up, shuffle, steps, straddle
 from jsrda.trajectories.constants import GRID_PITCH, MOST_LEVELS, PATCH
 
 WIDTH, HEIGHT, STRIDE, ORIGIN, FIRST_CELL = range(5)
 SPARE_ROWS = 5
+_SIGMA = 1.5
 SCALES = np.cumprod([1] + [np.sqrt(2)] * (MOST_LEVELS - 1), dtype=np.float32)
 
 
@@ -72,10 +73,19 @@ def replicate_ends(row: Pointer, width: Any) -> None:
 
 def neighbours(row: Pointer, x: Any, radius: int) -> list[Any]:
     """The vectors at x − radius … x + radius. Shifting three aligned loads beats loads that straddle cache lines."""
-    left, middle, right = row[x - LANES], row[x], row[x + LANES]
-    before = [shuffle([left, middle], range(LANES - shift, 2 * LANES - shift)) for shift in range(radius, 0, -1)]
-    after = [shuffle([middle, right], range(shift, LANES + shift)) for shift in range(1, radius + 1)]
-    return [*before, middle, *after]
+    return shifted([row[x - LANES], row[x], row[x + LANES]], radius)
+
+
+def shifted(vectors: Sequence[Any], radius: int) -> list[Any]:
+    left, middle, right = vectors
+    before = [straddle(left, middle, LANES - shift) for shift in range(radius, 0, -1)]
+    return [*before, middle, *(straddle(middle, right, shift) for shift in range(1, radius + 1))]
+
+
+def gaussian(radius: int) -> np.ndarray:
+    """Farnebäck's weights, for both the fit and the window."""
+    taps = np.exp(-(np.arange(-radius, radius + 1) ** 2) / (2 * _SIGMA**2))
+    return taps / taps.sum()
 
 
 def correlate(values: Sequence[Any], taps: np.ndarray) -> Any:

@@ -39,9 +39,8 @@ class Tracker:
     ) -> None:
         self._rescaling, self._settings, self._boxes, self._homographies = rescaling, settings, boxes, homographies
         self._pyramid = pyramid = Pyramid(rescaling.width, rescaling.height)
-        self._images = [pyramid.new_images() for _ in range(TRAJECTORY_FRAMES)]
-        self._flows = [pyramid.new_flow() for _ in range(STEPS)]
-        self._warped, self._spare_flow = pyramid.new_images(), pyramid.new_flow()
+        self._warped, *self._images = pyramid.new_images(1 + TRAJECTORY_FRAMES)
+        self._spare_flow, *self._flows = pyramid.new_flows(1 + STEPS)
         self._history = np.empty((STEPS, TRAJECTORY_FRAMES, pyramid.cells, 4), np.float32)
         self._counts = np.zeros((STEPS, len(pyramid.levels)), np.int64)
         self._survivors = Survivors(rescaling.size, rescaling.zoom)

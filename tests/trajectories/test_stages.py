@@ -17,7 +17,7 @@ sides = st.integers(32, 100)
 
 
 def load(pyramid, frame):
-    images = pyramid.new_images()
+    images = pyramid.new_images(1)[0]
     images.views[0][:] = frame
     images.fill_from_finest()
     return images
@@ -34,7 +34,7 @@ def test_flow_equals_its_definition(width, height, speed):
         camera_step((0.7, -0.4)), (width, height), count=2, mover=(20, 20), start=(8, 8), velocity=(speed, 1)
     )
     pyramid = Pyramid(width, height)
-    flow = pyramid.new_flow()
+    flow = pyramid.new_flows(1)[0]
     for frame in frames:
         pyramid.flow_to_next(load(pyramid, frame), flow)
     for level, expected in zip(pyramid.levels, reference.flows(*frames, len(pyramid.levels)), strict=True):
@@ -46,7 +46,7 @@ def test_histograms_equal_their_definition():
     frames, _ = film(size=(61, 50), count=18, mover=(20, 20), start=(3, 4), velocity=(2, 1))
     rows, points = extract(frames, camera="fixed", min_side=None)
     pyramid = Pyramid(61, 50)
-    images, flows = [load(pyramid, frame) for frame in frames], [pyramid.new_flow() for _ in frames]
+    images, flows = [load(pyramid, frame) for frame in frames], pyramid.new_flows(len(frames))
     for image, flow in zip(images, flows, strict=True):
         pyramid.flow_to_next(image, flow)
     assert len(set(rows[:, SCALE])) == 2 and len(set(rows[:, FRAME])) > 1
@@ -75,7 +75,7 @@ def test_corners_are_opencvs(width, height):
 def test_warp_equals_its_definition():
     pyramid, earlier, later = Pyramid(90, 70), texture(90, 70), texture(90, 70, seed=1)
     homography = np.array([[0.9, 0.3, -4.3], [-0.3, 1.1, 9.1], [1e-3, -2e-4, 1]], np.float32)
-    warped = pyramid.new_images()
+    warped = pyramid.new_images(1)[0]
     warp_back(load(pyramid, earlier).buffer, load(pyramid, later).buffer, pyramid.levels[0], homography, warped.buffer)
     places = cv2.perspectiveTransform(np.dstack(np.meshgrid(np.arange(90.0), np.arange(70.0))), homography)
     inside = ((places > 5) & (places < [84, 64])).all(axis=2)
