@@ -32,7 +32,7 @@ def test_flow_is_the_definitions_where_it_is_fast_and_zero_far_away(width, heigh
     found = level_view(flow, stages.levels[0], 2).transpose(1, 0, 2)
     expected = reference.flows(*frames, len(stages.levels))[0]
     error, fast = abs(found - expected).max(axis=0), abs(expected).max(axis=0) > 0.5
-    assert (found == 0).mean() > 0.5 and np.quantile(error, 0.995) < 0.1 and np.median(error[fast]) < 1e-3
+    assert (found == 0).mean() > 0.5 and np.quantile(error, 0.98) < 0.05 and np.median(error[fast]) < 1e-3
 
 
 @pytest.mark.parametrize(("side", "contrast", "speed"), [(6, 1, 1.3), (20, 0.15, 1.3), (30, 1, 0.2), (30, 0.15, 0.4)])
