@@ -14,15 +14,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import config, types
-from numba.core import cgutils
-from numba.core.codegen import get_host_cpu_features
-from numba.extending import intrinsic
 
-from jsrda.kernels import cached_kernel
+from jsrda.kernels import Deferred, cached_kernel
+from jsrda.processor import processor_features
 
-# numba compiles for the same features.
-CPU_FEATURES = set((get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES).split(","))
+CPU_FEATURES = processor_features()
 HAS_AVX512 = "+avx512f" in CPU_FEATURES
 LANES = 16
 # For kernels that must count their registers. NEON has 32 registers of four floats, which serve as 16 of eight.
@@ -124,7 +120,7 @@ class Value:
         return Value(emit().zext(emit().bitcast(self.raw, ir.IntType(self.raw.type.count)), INDEX))
 
     def first_true(self) -> Any:
-        return Value(emit().cttz(self.bits().raw, cgutils.true_bit))
+        return Value(emit().cttz(self.bits().raw, ir.IntType(1)(1)))
 
 
 class Pointer:
@@ -175,6 +171,8 @@ class Variable:
     """A value that run-time loops and branches may change. Plain numbers start a vector of `kind`."""
 
     def __init__(self, initial: Any, kind: Any = VECTOR) -> None:
+        from numba.core import cgutils
+
         raw = initial.raw if isinstance(initial, Value) else convert(initial, kind)
         self._slot = cgutils.alloca_once(emit(), raw.type)
         emit().store(raw, self._slot)
@@ -190,6 +188,8 @@ class Variable:
 
 def call(name: str, *operands: Any) -> Any:
     """An LLVM intrinsic whose operands and result are all of one type."""
+    from numba.core import cgutils
+
     raws = _common(*operands)
     kind = ir.FunctionType(raws[0].type, [raw.type for raw in raws])
     return Value(emit().call(cgutils.get_or_insert_function(emit().module, kind, name), raws))
@@ -234,6 +234,8 @@ def fold(vector: Any, combine: Callable[[Any, Any], Any], period: int = 1) -> An
 
 def steps(start: Any, stop: Any, step: int = 1) -> Iterator[Any]:
     """A run-time `range`."""
+    from numba.core import cgutils
+
     with cgutils.for_range_slice(emit(), *(convert(bound, INDEX) for bound in (start, stop, step))) as (index, _):
         yield Value(index)
 
@@ -257,6 +259,14 @@ def traced(function: Callable[..., Any]) -> Any:
 
     It returns an int64, unless it is annotated to return None.
     """
+    return Deferred(function, _as_intrinsic)
+
+
+def _as_intrinsic(function: Callable[..., Any]) -> Any:
+    from numba import types
+    from numba.core import cgutils
+    from numba.extending import intrinsic
+
     returns = types.none if function.__annotations__["return"] is None else types.int64
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -6,7 +6,10 @@ from pathlib import Path
 import pytest
 
 PACKAGE = Path(__file__).parents[1] / "jsrda"
-PLUMBING = ["errors", "atomic", "outputs", "settings", "filenames", "kernels", "lanes"]
+PLUMBING = [
+    "errors", "atomic", "outputs", "settings", "estimators", "filenames", "processor", "kernel_cache", "kernels",
+    "lanes",
+]  # fmt: skip
 ORDER = [
     *PLUMBING, "records", "store", "parallel", "video", "studio", "datasets", "trajectories", "features", "encoding",
     "methods", "events", "protocols", "inference", "adapting", "report", "config", "experiment",

@@ -5,10 +5,9 @@ word in hundreds of dimensions, that holds most samples where they began.
 """
 
 import numpy as np
-from numba import njit
 
 from jsrda.encoding.search import index_words, nearest_words, padded, squared_distance
-from jsrda.kernels import cached_kernel
+from jsrda.kernels import cached_kernel, njit
 
 # The words that a sample may move to, until the next search.
 SHORTLIST = 6

@@ -8,7 +8,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from jsrda.encoding.scores import (
     MASK_BITS,
@@ -22,7 +21,7 @@ from jsrda.encoding.scores import (
     mask_at_most,
     score_tile,
 )
-from jsrda.kernels import cached_kernel
+from jsrda.kernels import cached_kernel, njit
 from jsrda.lanes import aligned, round_up
 
 MAX_NEIGHBOURS = MASK_BITS
