@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
+from inspect import signature
 from secrets import token_hex
 from typing import Any
 
@@ -120,7 +121,7 @@ def _recipe(entry: dict[str, Any], document: dict[str, Any], seed: int) -> Recip
 
 def _built_in(name: str, own: dict[str, Any], document: dict[str, Any], seed: int) -> Recipe:
     kind, preset = METHODS[name]
-    known = ["name", "label", *ENCODING_KEYS, *(each.name for each in fields(kind))]
+    known = ["name", "label", *ENCODING_KEYS, *signature(kind).parameters]
     for key in own.keys() - set(known):
         raise InputError(f"methods.{name}: {unknown('key', key, known)}")
     method = _build(kind, {"seed": seed}, (document.get(FAMILIES[kind]) or {}) | preset | own, f"methods.{name}")

@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from importlib.metadata import entry_points
 from typing import Any
 
-from sklearn.base import BaseEstimator, ClassifierMixin, clone, is_classifier
-
 from jsrda.config.importing import imported
 from jsrda.config.yaml_text import tidy_key
 from jsrda.errors import InputError
@@ -26,8 +24,10 @@ def installed() -> dict[str, str]:
 
 def users_estimator(given: Any, settings: Mapping[str, Any], seed: int) -> Any:
     """An unfitted estimator from a path, a class or an object. Nothing is called before it is known to be one."""
+    from sklearn.base import BaseEstimator, ClassifierMixin, clone, is_classifier
+
     kind = imported(given) if isinstance(given, str) else given
-    is_object = not isinstance(given, str) and isinstance(kind, BaseEstimator) and is_classifier(kind)
+    is_object = not isinstance(given, str) and isinstance(kind, BaseEstimator | Method) and is_classifier(kind)
     if not is_object and not (
         inspect.isclass(kind) and issubclass(kind, ClassifierMixin | Method) and hasattr(kind, "get_params")
     ):

@@ -3,23 +3,23 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin, clone
-from sklearn.utils import Tags
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from jsrda.encoding.clips import checked, chunks, is_table, rereadable
 from jsrda.errors import InputError
+from jsrda.estimators import ScikitEstimator
 from jsrda.features.columns import TRAJECTORIES, Columns, columns_of
+
+if TYPE_CHECKING:
+    from sklearn.utils import Tags
 
 ReadRows = Callable[[int, np.ndarray], np.ndarray]
 
 
-# scikit-learn's `set_output` wrapper would rename the `clips` of `transform` to `X`.
 @dataclass(eq=False, repr=False)
-class Encoder(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class Encoder(ScikitEstimator):
     """Turns a clip's rows, (n, columns.width), into one vector. Subclasses are dataclasses of their settings.
 
     Fitted state lives in attributes that end in `_` and holds only plain values and arrays. It includes `columns_`.
@@ -39,11 +39,15 @@ class Encoder(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # t
 
     def for_steps(self, columns: Columns) -> Self:
         """An unfitted copy for the short windows that describe a recording's steps."""
+        from sklearn.base import clone
+
         return clone(self)
 
     def fit(self, clips: Iterable[np.ndarray], y: Any = None, columns: Columns = TRAJECTORIES) -> Self:
         """Learn from (n, width) clips, or from a table with a row for each clip. `y` is ignored."""
         if is_table(clips):
+            from sklearn.utils import check_array
+
             table = check_array(clips, estimator=self)
             if columns is TRAJECTORIES and table.shape[1] != columns.width:
                 columns = columns_of("features", table.shape[1])
@@ -62,15 +66,17 @@ class Encoder(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # t
 
     def transform(self, clips: Iterable[np.ndarray]) -> np.ndarray:
         """A row for each clip."""
-        check_is_fitted(self)
+        self._check_fitted("columns_")
         if is_table(clips):
+            from sklearn.utils.validation import check_array, validate_data
+
             table = validate_data(self, check_array(clips, estimator=self), reset=False, skip_check_array=True)
             clips = self._one_row_each(table, self._source)
         return np.array([self.encode([clip]) for clip in clips], np.float32).reshape(-1, self.dimensions)
 
     def encode(self, blocks: Iterable[np.ndarray]) -> np.ndarray:
         """One clip, in any number of (n, width) blocks, as a float32 vector; zeros if it has no rows."""
-        check_is_fitted(self)
+        self._check_fitted("columns_")
         return self._pool(chunks(blocks, self._source)).astype(np.float32)
 
     @property
@@ -79,12 +85,14 @@ class Encoder(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # t
 
     def __getstate__(self) -> dict[str, Any]:
         """Without the cached tables, which are laid out for this processor."""
-        return {key: value for key, value in super().__getstate__().items() if key not in self._tables}
+        return {key: value for key, value in vars(self).items() if key not in self._tables}
 
-    def __sklearn_tags__(self) -> Tags:
+    def __sklearn_tags__(self) -> "Tags":
+        from sklearn.utils import TransformerTags
+
         tags = super().__sklearn_tags__()
         tags.input_tags.three_d_array = True
-        tags.transformer_tags.preserves_dtype = ["float32"]
+        tags.transformer_tags = TransformerTags(preserves_dtype=["float32"])
         return tags
 
     @cached_property

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.linalg import eigh
 
 from jsrda.encoding.base import Encoder
 from jsrda.features.columns import Columns
@@ -26,6 +25,8 @@ class StepEncoder:
 
     @classmethod
     def fitted(cls, encoder: Encoder, windows: Sequence[np.ndarray], columns: Columns) -> Self:
+        from scipy.linalg import eigh
+
         counts = [len(rows) for rows in windows]
         encoder = encoder.for_steps(columns).fit_lazily(counts, lambda index, chosen: windows[index][chosen], columns)
         vectors = encoder.transform([*windows])

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import islice
 
 import numpy as np
+import scipy.linalg  # noqa: F401 (a job limits the threads of only those libraries that are already loaded)
 
 from jsrda.encoding import Encoder, joined
 from jsrda.encoding.steps import StepEncoder

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import scipy.linalg  # noqa: F401 (a job limits the threads of only those libraries that are already loaded)
 from sklearn.base import clone
 
 from jsrda.config.recipes import Recipe

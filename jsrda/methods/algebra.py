@@ -1,7 +1,6 @@
 """Small pieces of array work that several methods share. Samples are rows."""
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve, eigh
 
 from jsrda.errors import InputError
 
@@ -57,6 +56,8 @@ def lead_over_second(scores: np.ndarray, lone_rival: float = 0.0) -> np.ndarray:
 
 def solve_positive(matrix: np.ndarray, right: np.ndarray, ridge: float | np.ndarray = 0.0) -> np.ndarray:
     """(matrix + diag(ridge))⁻¹ right, for a symmetric matrix, which is overwritten."""
+    from scipy.linalg import cho_factor, cho_solve
+
     matrix[np.diag_indices_from(matrix)] += ridge
     try:
         # The transpose is the same matrix in LAPACK's order, which saves a copy.
@@ -73,6 +74,8 @@ def leading_eigenpairs(
 
     Values that are zero beside the largest, or beside `scale`, are left out: their vectors are arbitrary.
     """
+    from scipy.linalg import eigh
+
     size = len(matrix)
     if not size:
         return np.empty(0), np.empty((0, 0))

@@ -2,24 +2,25 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from jsrda.errors import InputError
+from jsrda.estimators import AvailableIf, ScikitEstimator
 from jsrda.methods.algebra import lead_over_second
 from jsrda.methods.inputs import UNLABELLED, UNPAIRED, TrainingSet, check_features, check_training
 from jsrda.parallel.memory import memory_limit
 from jsrda.settings import check_parameters
 
+if TYPE_CHECKING:
+    from sklearn.utils import Tags
+
 __all__ = ["UNLABELLED", "UNPAIRED", "EmbeddingMethod", "Estimator", "Method"]
 
 
-class Estimator(BaseEstimator):
-    """A method or one of its stages. Settings are the arguments of `__init__`; fitted attributes end in `_`."""
+class Estimator(ScikitEstimator):
+    """A method or one of its stages."""
 
     def _start_fit(self) -> None:
         """Check the settings, and forget an earlier fit with the tables that were cached from it."""
@@ -30,7 +31,7 @@ class Estimator(BaseEstimator):
                 delattr(self, name)
 
 
-class Method(ClassifierMixin, Estimator):
+class Method(Estimator):
     """A classifier for clips of a target view.
 
     A subclass writes `_fit`, and `_class_scores` or `_predict`; they get checked input. It asks the runner for more
@@ -96,6 +97,8 @@ class Method(ClassifierMixin, Estimator):
             A take with a row in every view is a pair.
         memo: fits on the very same arguments may share one dict, to reuse the stages whose settings agree.
         """
+        from sklearn.utils.validation import validate_data
+
         self._start_fit()
         data = check_training(X, y, views, takes, target)
         if self.needs_pairs and not data.pairs.size:
@@ -116,7 +119,7 @@ class Method(ClassifierMixin, Estimator):
     def predict(self, X: np.ndarray) -> np.ndarray:
         return self.predict_with_score(X)[0]
 
-    @available_if(lambda self: type(self)._class_scores is not Method._class_scores)
+    @AvailableIf(lambda self: type(self)._class_scores is not Method._class_scores)
     def decision_function(self, X: np.ndarray) -> np.ndarray:
         """(rows, classes), highest for the predicted class. For two classes (rows,), positive for the second."""
         features = self._check_queries(X)
@@ -126,13 +129,33 @@ class Method(ClassifierMixin, Estimator):
         scores[overruled, winners[overruled]] = np.nextafter(scores[overruled].max(axis=1), np.inf)
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
+    def score(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> float:
+        """The accuracy, between 0 and 1."""
+        from sklearn.metrics import accuracy_score
+
+        return accuracy_score(y, self.predict(X), sample_weight=sample_weight)
+
+    def __sklearn_tags__(self) -> "Tags":
+        from sklearn.utils import ClassifierTags
+
+        tags = super().__sklearn_tags__()
+        tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
+        tags.target_tags.required = True
+        return tags
+
     def _check_queries(self, X: np.ndarray) -> np.ndarray:
-        check_is_fitted(self, "classes_")
+        self._check_fitted("classes_")
+        if not isinstance(X, np.ndarray) or hasattr(self, "feature_names_in_"):
+            self._check_column_names(X)
+        return check_features(X, self.n_features_in_, type(self).__name__)
+
+    def _check_column_names(self, X: Any) -> None:
+        from sklearn.utils.validation import validate_data
+
         try:
-            validate_data(self, X, reset=False, skip_check_array=True, ensure_2d=False)  # the columns' names only
+            validate_data(self, X, reset=False, skip_check_array=True, ensure_2d=False)
         except ValueError as error:
             raise InputError(str(error)) from None
-        return check_features(X, self.n_features_in_, type(self).__name__)
 
     def _fit(self, data: TrainingSet, memo: dict[Any, Any]) -> None:
         raise NotImplementedError

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
 
 from jsrda.errors import InputError
 from jsrda.methods.algebra import reciprocal, solve_positive, squared_lengths
@@ -74,6 +73,8 @@ def whitened_ridge_on_features(
     That product is xᵀP⁻¹y with P = I + DᵀD / whitening, so the weights are (ZᵀZ + regularisation·P)⁻¹ZᵀY for the
     centred rows Z of length 1.
     """
+    from scipy.linalg import cholesky, solve_triangular
+
     width, factor = features.shape[1], None
     system = np.eye(width)
     if whitening is not None and pairs[:-1].size:

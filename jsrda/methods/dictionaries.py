@@ -1,17 +1,17 @@
 """JSRDA's second stage: a dictionary per view, under which all views of a take have the same sparse code."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Annotated, Self
 
 import numpy as np
 from annotated_types import Ge, Gt, Le
-from scipy.linalg.lapack import dpstrf
 
 from jsrda.methods.algebra import leading_eigenpairs, reciprocal, squared_lengths, unit_rows
 from jsrda.methods.base import Estimator
 from jsrda.methods.inputs import check_features, check_pairs
 from jsrda.methods.sparse_coding import ksvd, omp_from_products
+from jsrda.parallel.scheduler import on_one_thread
 from jsrda.store.registry import storable
 
 Atoms = Annotated[int, Ge(1), Le(20_000)]  # a view's Gram matrix takes up to 8·atoms² bytes
@@ -73,7 +73,10 @@ class TransferableDictionaries(Estimator):
     def _code(self, take_products: np.ndarray, view: int) -> np.ndarray:
         """OMP on the view's normalised atoms, with the coefficients scaled back to the atoms as they were cut."""
         if view not in self._atoms_by_view:
-            factor, order, rank, _ = dpstrf(self._take_products[view], lower=True)  # pivoted Cholesky
+            from scipy.linalg.lapack import dpstrf  # pivoted Cholesky
+
+            # A limit on threads holds only for the libraries that were loaded when it was set.
+            factor, order, rank, _ = on_one_thread(partial(dpstrf, lower=True), self._take_products[view])
             atoms = self.mixing_ @ np.tril(factor)[np.argsort(order), :rank]  # in an orthonormal basis
             scale = reciprocal(np.sqrt(squared_lengths(atoms)), self.shortest_atom)
             atoms = (atoms * scale[:, None]).astype(self.pairs_.dtype, copy=False)

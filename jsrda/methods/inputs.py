@@ -6,8 +6,6 @@ from typing import Any
 from warnings import warn
 
 import numpy as np
-from scipy.sparse import issparse
-from sklearn.utils import check_array, column_or_1d
 
 from jsrda.errors import InputError
 
@@ -74,18 +72,26 @@ class TrainingSet:
 
 def check_features(X: Any, columns: int | None = None, reader: str = "this stage") -> np.ndarray:
     """X as a finite (rows, columns) array of float32 or float64."""
-    if issparse(X):
-        raise InputError("X is sparse, but must be a dense table")
-    try:
-        features = check_array(np.asarray(X), dtype=(float, np.float32), ensure_all_finite=False, ensure_min_samples=0)
-    except ValueError as error:
-        raise InputError(f"X must be a table of real numbers, with a row per clip: {error}") from None
+    is_ready = type(X) is np.ndarray and X.ndim == 2 and X.shape[1] and X.dtype in (np.float32, np.float64)
+    features = X if is_ready else _as_floats(X)
     if columns not in (None, features.shape[1]):
         raise InputError(f"X has {features.shape[1]} features, but {reader} is expecting {columns} features as input")
     if features.size and not -LARGEST_VALUE < features.min() <= features.max() < LARGEST_VALUE:
         row = np.argmin((np.abs(features) < LARGEST_VALUE).all(axis=1))
         raise InputError(f"row {row} of X holds NaN, infinity or a value beyond {LARGEST_VALUE:g}")
     return features
+
+
+def _as_floats(X: Any) -> np.ndarray:
+    from scipy.sparse import issparse
+    from sklearn.utils import check_array
+
+    if issparse(X):
+        raise InputError("X is sparse, but must be a dense table")
+    try:
+        return check_array(np.asarray(X), dtype=(float, np.float32), ensure_all_finite=False, ensure_min_samples=0)
+    except ValueError as error:
+        raise InputError(f"X must be a table of real numbers, with a row per clip: {error}") from None
 
 
 def check_pairs(pairs: Any) -> np.ndarray:
@@ -124,6 +130,8 @@ def _check_labels(y: Any, rows: int, has_views: bool) -> tuple[np.ndarray, np.nd
         raise InputError("fit requires y to be passed, but the target y is None")
     y = np.asarray(y, dtype=object)
     if y.shape == (rows, 1):
+        from sklearn.utils import column_or_1d
+
         y = column_or_1d(y, warn=True)
     classes, labels = _renumber("y", y, rows)
     if not len(classes):

@@ -6,7 +6,6 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 from annotated_types import Gt, Le
-from sklearn import config_context
 
 from jsrda.methods.algebra import contiguous_folds, leading_eigenpairs, unit_rows
 from jsrda.methods.base import Estimator
@@ -62,6 +61,8 @@ class LinearSVM(Estimator):
     cost: Cost = None
 
     def fit(self, rows: np.ndarray, labels: np.ndarray, weights: np.ndarray | None = None) -> Self:
+        from sklearn import config_context
+
         self._start_fit()
         rows = np.asarray(rows, float)
         if weights is not None:  # SVC drops rows of no weight, and then numbers its support vectors without them

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
 from jsrda.errors import InputError
 from jsrda.methods.algebra import lead_over_second
@@ -23,6 +22,8 @@ class PlainClassifier(Method):
     classifier: Any
 
     def _fit(self, data: TrainingSet, memo: dict[Any, Any]) -> None:
+        from sklearn.base import clone
+
         self.classifier_ = clone(self.classifier)
         self._call("fit", data.features[data.labelled], data.classes[data.labels[data.labelled]])
 

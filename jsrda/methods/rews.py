@@ -1,12 +1,10 @@
 """REWS: a graph-preserving projection, and an SVM whose training clips are weighted by likeness to the queries."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 from annotated_types import Ge, Gt
-from scipy import sparse
-from scipy.linalg import qr
 
 from jsrda.errors import InputError
 from jsrda.methods.adaptation import Iterations
@@ -15,6 +13,9 @@ from jsrda.methods.baselines import SVM, SVMMethod, fit_pca_svm
 from jsrda.methods.inputs import TrainingSet
 from jsrda.methods.linear import Cost, LinearSVM, Variance
 from jsrda.store.registry import storable
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 SHORTEST_ROW = 1e-8
 
@@ -83,12 +84,14 @@ class ProjectionProblem:
     """
 
     def __init__(self, rows: np.ndarray) -> None:
+        from scipy.linalg import qr
+
         self.basis, self.triangle = qr(rows, mode="economic", check_finite=False)
         self.images = rows @ self.triangle.T  # KQ, centred next: neither H nor L sees the mean
         self.images -= self.images.mean(axis=0)
         self.variance = self.images.T @ self.images
 
-    def roughness(self, laplacian: sparse.csr_array) -> np.ndarray:
+    def roughness(self, laplacian: "sparse.csr_array") -> np.ndarray:
         """QᵀKLKQ."""
         return self.images.T @ (laplacian @ self.images)
 
@@ -100,8 +103,10 @@ class ProjectionProblem:
         return self.basis @ (penalty @ vectors) * inverse_penalties[:, None], self.triangle.T @ vectors
 
 
-def graph_laplacian(rows: np.ndarray, labels: np.ndarray, neighbours: int) -> sparse.csr_array:
+def graph_laplacian(rows: np.ndarray, labels: np.ndarray, neighbours: int) -> "sparse.csr_array":
     """D − W, where W holds the cosine, if positive, of unit rows of one label of which either is near the other."""
+    from scipy import sparse
+
     starts, ends, values = [], [], []
     for label in np.unique(labels):
         members = np.flatnonzero(labels == label)
