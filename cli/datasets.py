@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from .options import LOCAL_CONFIG, OUT_FILE, PATH, Request, experiment_options, finish
+from .startup import quick_imports
 
 
 @click.command()
@@ -33,7 +34,8 @@ def init(folder: Path, out: Path, source: str | None) -> None:
 @experiment_options
 def check(decode: bool, **given: Any) -> None:
     """List what a dataset holds, what is missing, and which tasks can run."""
-    from jsrda.experiment.checking import describe, unreadable_clips
+    with quick_imports():
+        from jsrda.experiment.checking import describe, unreadable_clips
 
     experiment = Request(**given).completed().experiment()
     click.echo(describe(experiment))

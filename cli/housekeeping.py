@@ -15,10 +15,11 @@ def cache(kinds: tuple[str, ...], clear: bool, cache: Path | None) -> None:
     """Show the cache's size by kind of entry, or clear it."""
     from jsrda.errors import InputError
     from jsrda.experiment import cleanup
-    from jsrda.settings import unknown
     from jsrda.store.cache import DEFAULT_FOLDER, Cache
 
     for kind in set(kinds) - set(cleanup.KINDS):
+        from jsrda.settings import unknown
+
         raise InputError(unknown("kind", kind, cleanup.KINDS))
     store = Cache((cache or DEFAULT_FOLDER).absolute())
     click.echo(f"{'Deleted from' if clear else 'In'} {store.folder}:")

@@ -17,6 +17,7 @@ from .options import (
     jobs_option,
     list_failures,
 )
+from .startup import quick_imports
 
 
 @click.command()
@@ -39,21 +40,25 @@ def predict(
 
     VIDEO may be `-` for standard input, or a named pipe: ffmpeg -i CAMERA -f nut - | jsrda predict MODEL - --events
     """
-    from tqdm import tqdm
+    with quick_imports(quick_exit=True):
+        from tqdm import tqdm
 
-    from jsrda.inference.answering import answers
-    from jsrda.inference.model import Model
-    from jsrda.inference.question import Question
-    from jsrda.inference.windows import Window
-    from jsrda.parallel.scheduler import Scheduler
-    from jsrda.report import csv_line
+        from jsrda.inference.answering import answers
+        from jsrda.inference.model import Model
+        from jsrda.inference.question import Question
+        from jsrda.inference.windows import Window
+        from jsrda.parallel.scheduler import Scheduler
+        from jsrda.report import csv_line
+
+        question, model = Question(Window.parse(window, step), **given), Model.load(path)
+        if any(encoder.learns for encoder in model.encoders):
+            import numba  # noqa: F401 (such a model runs kernels, and the import is quicker here)
 
     def show(cells: Sequence[object], person: object, probabilities: Iterable[object]) -> None:
         cells = [*cells[: None if is_timed else 3], *([person] if question.tracks else []), *probabilities]
         with tqdm.external_write_mode():
             click.echo(csv_line(cells).encode(errors="backslashreplace"))  # of odd file names
 
-    question, model = Question(Window.parse(window, step), **given), Model.load(path)
     is_timed, classes = question.window or question.events, model.classes if question.all_scores else ()
     found, failures = answers(model, videos, question, Scheduler(jobs, progress=True)), []
     columns = ["clip", "label", "score", "start", "end", "start_seconds", "end_seconds"]

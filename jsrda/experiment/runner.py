@@ -10,7 +10,6 @@ from jsrda.config.schema import Config, Grid
 from jsrda.datasets import load_dataset
 from jsrda.errors import InputError
 from jsrda.experiment.corpus import Corpus
-from jsrda.experiment.events import check_sources, score_events
 from jsrda.experiment.training import NothingToRun, answer, nothing_to_run, outcome_of, plan, splits_of, tasks_of
 from jsrda.features.registry import SourceSettings, sources_for
 from jsrda.parallel.scheduler import Scheduler
@@ -82,6 +81,8 @@ class Experiment:
 
     def _with_events(self) -> Study:
         """Events can be scored where clips cannot, as for a single class."""
+        from jsrda.experiment.events import check_sources, score_events
+
         corpus, refusal = self.corpus(), None
         check_sources(corpus)
         try:

@@ -1,22 +1,25 @@
 """Every fold of every method of some configs: planned, looked up in the cache, and run where it is missing."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import isnan
+from typing import TYPE_CHECKING
 
 from jsrda import methods
 from jsrda.config.recipes import Recipe
 from jsrda.config.schema import Config
 from jsrda.errors import InputError
 from jsrda.experiment.corpus import Corpus
-from jsrda.experiment.fold_jobs import Answer, Problem, solve
-from jsrda.experiment.problems import ProblemBuilder
-from jsrda.experiment.vectors import encode_all
 from jsrda.parallel.scheduler import Scheduler
 from jsrda.protocols import PROTOCOLS, Fold, Skipped, Split, expand_tasks, split
 from jsrda.records import NO_MOTION, Input, Outcome, Prediction, Task, UntrainedClass
 from jsrda.store.cache import Cache
+
+if TYPE_CHECKING:
+    from jsrda.experiment.fold_jobs import Answer, Problem
 
 
 class NothingToRun(InputError):
@@ -69,6 +72,8 @@ def nothing_to_run(reasons: Iterable[str], corpus: Corpus) -> NothingToRun:
 
 
 def plan(config: Config, corpus: Corpus) -> Iterator[PlannedOutcome]:
+    from jsrda.experiment.problems import ProblemBuilder
+
     for each in splits_of(config, corpus):
         builder = ProblemBuilder(each.task, [clip for clip in each.clips if corpus.has_rows(clip)])
         for recipe in config.recipes:
@@ -85,6 +90,9 @@ def plan(config: Config, corpus: Corpus) -> Iterator[PlannedOutcome]:
 
 def answer(planned: Sequence[PlannedOutcome], cache: Cache, scheduler: Scheduler) -> dict[str, Answer]:
     """By prediction key."""
+    from jsrda.experiment.fold_jobs import solve
+    from jsrda.experiment.vectors import encode_all
+
     answers: dict[str, Answer] = {}
     missing: dict[str, tuple[Problem, dict[str, Recipe]]] = {}
     for each in planned:

@@ -1,7 +1,6 @@
 """Where a tracked person is in each frame."""
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from jsrda.video.mot import Track
 
@@ -30,6 +29,8 @@ class Person:
 
 
 def _visit(frames: np.ndarray, boxes: np.ndarray, fps: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    from scipy.ndimage import maximum_filter1d, uniform_filter1d
+
     every = np.arange(frames[0], frames[-1] + 1)
     boxes = np.column_stack([np.interp(every, frames, side) for side in boxes.T])
     boxes = uniform_filter1d(boxes, 2 * round(_JITTER * fps / 2) + 1, axis=0, mode="nearest")

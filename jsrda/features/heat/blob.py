@@ -1,7 +1,6 @@
 """Each frame's warm blob, in numbers. Lengths are in sixteenths of the frame's side, so any sensor gives the like."""
 
 import numpy as np
-from scipy import ndimage
 
 BODY = 0.4  # of the frame's peak: warmer pixels belong to the blob
 CORE = 0.75  # and these to its warmest part, mostly the head
@@ -32,6 +31,8 @@ TINY = 1e-6
 
 def measure_blobs(frames: np.ndarray, before: np.ndarray, fps: float) -> np.ndarray:
     """(n, measures) float32 for frames of warmth, (n, H, W). `before` is the frame that precedes them."""
+    from scipy import ndimage
+
     count, height, width = frames.shape
     pixel = 16 / np.sqrt(height * width)
     places = np.mgrid[:height, :width].reshape(2, -1).T - [(height - 1) / 2, (width - 1) / 2]
@@ -99,6 +100,8 @@ def _moments(weights: np.ndarray, z: np.ndarray) -> tuple[np.ndarray, ...]:
 
 def _patches(frames: np.ndarray, centres: np.ndarray, steps: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     """A grid of points about each centre, turned with `steps`. Left and right give their sum and their difference."""
+    from scipy import ndimage
+
     along, across = (np.arange(side) - (side - 1) / 2 for side in shape)
     points = centres[:, None, None] + steps[:, None, None] * PATCH_STEP * (along[:, None] + 1j * across)
     numbers = np.broadcast_to(np.arange(len(frames))[:, None, None], points.shape)

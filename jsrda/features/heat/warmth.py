@@ -6,7 +6,6 @@ from itertools import chain
 
 import cv2
 import numpy as np
-from scipy import ndimage
 
 from jsrda.errors import InputError
 from jsrda.video import Damaged, PictureBlock, Video
@@ -105,6 +104,8 @@ def _medians(frames: np.ndarray) -> np.ndarray:
 
 
 def _smoothed(frames: np.ndarray) -> np.ndarray:
+    from scipy import ndimage
+
     sigma = SMOOTHING * min(1, min(frames.shape[1:]) / 16)  # a coarser sensor is blurred enough
     rows, columns = (
         ndimage.gaussian_filter1d(np.eye(side, dtype=np.float32), sigma, mode="nearest") for side in frames.shape[1:]
@@ -125,6 +126,8 @@ def _usual(frames: np.ndarray) -> np.ndarray:
 
 
 def _room(frames: np.ndarray, seconds: float) -> np.ndarray:
+    from scipy import ndimage
+
     room = _usual(frames)
     if seconds >= SHORTEST_RECORDING:
         return room

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
 
 from jsrda.features.person import Person
 from jsrda.features.trajectories.standard import Standard
@@ -58,6 +57,8 @@ def frames_about(person: Person, picture: np.ndarray, side: float, fps: float) -
     `picture` is the footage's (width, height), and `side` the standard's short side in its pixels. The frame is as
     high as the standard's, or as a clip that is cut around the person, and stays inside the picture.
     """
+    from scipy.ndimage import uniform_filter1d
+
     if person.size <= picture.min() <= _HEADROOM * side:  # the picture is such a frame
         return np.tile([0, 0, *picture], (len(person.frames), 1))
     heights = np.maximum(_HEADROOM * person.sizes, side)

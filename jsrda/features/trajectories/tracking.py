@@ -19,7 +19,6 @@ from jsrda.trajectories import Batch, TrajectorySettings, set_relative_time
 from jsrda.trajectories.columns import COLUMNS, FRAME
 from jsrda.trajectories.constants import TRAJECTORY_FRAMES
 from jsrda.trajectories.rescaling import Rescaling
-from jsrda.trajectories.tracker import Tracker
 from jsrda.video import Video, open_video, read_boxes
 
 BLOCK_ROWS = 4096
@@ -78,6 +77,8 @@ class TrackingJob:
         Their relative time is unset: the length is known only at the end. So is `video.damage`. `boxes_in` serves
         if the job has no file of boxes.
         """
+        from jsrda.trajectories.tracker import Tracker
+
         boxes_in = read_boxes(self.boxes).get if self.boxes else boxes_in
         boxes: dict[int, np.ndarray] = {}  # of the frame that is being tracked
 
