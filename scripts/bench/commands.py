@@ -1,5 +1,6 @@
 """Timing the `jsrda` command, with all its workers. Needs Linux."""
 
+import os
 import resource
 import subprocess
 import sys
@@ -31,6 +32,7 @@ def run_command(*arguments: object, folder: Path, program: str | None = None, mo
 
 
 if __name__ == "__main__":
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed release never compiles its sources as it starts
     start = time.perf_counter()
     status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
