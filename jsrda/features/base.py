@@ -12,7 +12,7 @@ from jsrda.errors import InputError
 from jsrda.features.columns import Columns
 from jsrda.features.feed import Feed
 from jsrda.features.inputs import clips_under
-from jsrda.parallel.scheduler import Scheduler
+from jsrda.parallel.scheduler import ONE_CORE, Scheduler
 from jsrda.records import Clip, Picture
 from jsrda.store.cache import Cache
 from jsrda.video.mot import Track
@@ -156,8 +156,10 @@ class Source(ABC):
         """The clips that a model is asked about. Where sources are fused, the first finds them for all."""
         return clips_under(given)
 
-    def inputs(self, clips: Any, fps: float | None, boxes: Path | None) -> Sequence[Callable[[], Recording]]:
-        """What `find` gave, each still to be opened, perhaps in another process."""
+    def inputs(
+        self, clips: Any, fps: float | None, boxes: Path | None, scheduler: Scheduler = ONE_CORE
+    ) -> Sequence[Callable[[], Recording]]:
+        """What `find` gave, each still to be opened, perhaps in another process. Each may use the scheduler."""
         raise NotImplementedError
 
     @property

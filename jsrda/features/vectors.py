@@ -14,6 +14,7 @@ from jsrda.datasets.features import read_vectors
 from jsrda.errors import InputError
 from jsrda.features.base import Blocks, ClipRows, Recording, Source, Value
 from jsrda.features.columns import Columns, columns_of
+from jsrda.parallel.scheduler import ONE_CORE, Scheduler
 from jsrda.records import Clip
 from jsrda.store.cache import Cache, key_for
 from jsrda.store.registry import storable
@@ -45,7 +46,9 @@ class Vectors(Source):
     def find(self, given: Any) -> Any:
         return given
 
-    def inputs(self, given: Any, fps: float | None, boxes: Path | None) -> list[Callable[[], Recording]]:
+    def inputs(
+        self, given: Any, fps: float | None, boxes: Path | None, scheduler: Scheduler = ONE_CORE
+    ) -> list[Callable[[], Recording]]:
         """Each row of an array, or of some files."""
         is_array = hasattr(given, "shape") or not all(isinstance(each, str | Path) for each in given)
         tables = [("row", given)] if is_array else [(str(path), Path(path)) for path in given]

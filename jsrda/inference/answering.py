@@ -41,7 +41,8 @@ def answers(model: "Model", paths: Any, question: Question, scheduler: Scheduler
         files = list(zip(clips, box_files(question.tracks, clips), box_files(question.boxes, clips), strict=True))
         by_person = partial(labels_by_person, sources, question, partial(_labels, model, question))
         return relay(scheduler, "predict", by_person, files, partial(warm_up, model))
-    inputs = list(zip(*(source.inputs(clips, question.fps, question.boxes) for source in sources), strict=True))
+    own = scheduler.for_each_of(len(clips) if sources[0].reads_footage else 1)
+    inputs = list(zip(*(source.inputs(clips, question.fps, question.boxes, own) for source in sources), strict=True))
     return relay(scheduler, "predict", partial(_labels, model, question), inputs, partial(warm_up, model))
 
 

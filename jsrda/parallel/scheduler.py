@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence, Sized
+from collections.abc import Callable, Generator, Iterator, Sequence, Sized
 from concurrent.futures import CancelledError, Executor, Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
@@ -78,8 +78,13 @@ class Scheduler:
         return results
 
     def stream(
-        self, stage: str, work: Callable[[Job], Result], jobs: Sequence[Job], warm_up: WarmUp = None
-    ) -> Iterator[Result]:
+        self,
+        stage: str,
+        work: Callable[[Job], Result],
+        jobs: Sequence[Job],
+        warm_up: WarmUp = None,
+        ahead: int = JOBS_AHEAD,
+    ) -> Generator[Result, None, None]:
         """Results in the order of the jobs. `warm_up` runs first and once, so that one process compiles for all."""
         if not jobs:
             return
@@ -89,7 +94,7 @@ class Scheduler:
                 with _cluster(self.address) as executor:
                     if warm_up:
                         executor.submit(on_one_thread, warm_up).result()
-                    yield from _in_order(partial(executor.submit, on_one_thread, work), jobs, bar.update)
+                    yield from _in_order(partial(executor.submit, on_one_thread, work), jobs, bar.update, ahead)
             elif workers == 1:
                 for job in jobs:
                     yield on_one_thread(work, job)
@@ -97,7 +102,7 @@ class Scheduler:
             else:
                 on_one_thread(warm_up or (lambda: None))
                 with local_pool(workers, work) as submit:
-                    yield from _in_order(submit, jobs, bar.update)
+                    yield from _in_order(submit, jobs, bar.update, ahead)
 
     def able_to_carry(self, payload: object) -> "Scheduler":
         """This one, or a single process if local workers could not be sent the payload, such as a notebook's class."""
@@ -110,14 +115,25 @@ class Scheduler:
     def within_memory(self, least_bytes: int) -> "Scheduler":
         """With no more local workers than fit, if each job needs that much and may well need twice as much."""
         fitting = max(1, memory_limit() / max(2 * least_bytes, 1))
-        return self if self.address else replace(self, jobs=int(min(self.jobs or _usable_cores(), fitting)))
+        return self if self.address else replace(self, jobs=int(min(self.cores, fitting)))
+
+    @property
+    def cores(self) -> int:
+        return self.jobs or _usable_cores()
+
+    def for_each_of(self, count: int) -> "Scheduler":
+        """The cores that are left for the parts of each of so many jobs."""
+        return Scheduler(self.jobs if count <= 1 else max(1, self.cores // count))
 
     def workers_for(self, jobs: Sized) -> int:
-        workers = min(self.jobs or _usable_cores(), len(jobs))
+        workers = min(self.cores, len(jobs)) if len(jobs) > 1 else len(jobs)
         return min(workers, _MOST_WINDOWS_WORKERS) if sys.platform == "win32" else workers
 
     def progress_bar(self, stage: str, jobs: Sized) -> tqdm:
         return tqdm(desc=stage, total=len(jobs), unit="job", leave=False, disable=None if self.progress else True)
+
+
+ONE_CORE = Scheduler(1)
 
 
 def processes() -> BaseContext:
@@ -132,12 +148,12 @@ def _usable_cores() -> int:
 
 
 def _in_order(
-    submit: Callable[[Job], Future[Result]], jobs: Sequence[Job], tick: Callable[[], object]
+    submit: Callable[[Job], Future[Result]], jobs: Sequence[Job], tick: Callable[[], object], ahead: int
 ) -> Iterator[Result]:
     running: deque[Future[Result]] = deque()
     waiting = iter(jobs)
     while True:
-        running.extend(map(submit, islice(waiting, JOBS_AHEAD - len(running))))
+        running.extend(map(submit, islice(waiting, ahead - len(running))))
         if not running:
             return
         yield running.popleft().result()

@@ -1,6 +1,6 @@
 """A clip as a stream of grey frames."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain
 from numbers import Real
@@ -28,7 +28,7 @@ from jsrda.video.source import (
     check_range,
     naming_errors,
 )
-from jsrda.video.stills import ArrayStack, FrameFolder, TiffStack
+from jsrda.video.stills import ArrayStack, FrameFolder, Stills, TiffStack
 
 _Item = TypeVar("_Item")
 
@@ -50,7 +50,7 @@ class Video:
         self.path = path
         self.fps, self.states_rate, self.anamorphic = source.fps, source.states_rate, source.anamorphic
         self.frame_count = self.width = self.height = 0
-        self.remapped = False
+        self.mapping: Mapping | None = None  # from pictures to grey
         self.keep_bytes = 0  # a clip of up to this size is decoded only once, for a caller who changes no frame
         self._kept: list[TimedFrame] = []
 
@@ -70,13 +70,13 @@ class Video:
         first = next(pictures := self.pictures())
         pictures = chain([first], pictures)
         self.height, self.width = first.pixels.shape[:2]
-        if first.pixels.dtype != np.uint8:
-            mapping, pictures = self._sensor_mapping(pictures)
-        else:
-            mapping = display_mapping(first.pixels, self._surveyed_pixels())
-        if mapping is None:
+        if self.mapping is None or self.is_live:
+            if first.pixels.dtype != np.uint8:
+                self.mapping, pictures = self._sensor_mapping(pictures)
+            else:
+                self.mapping = display_mapping(first.pixels, self._surveyed_pixels())
+        if (mapping := self.mapping) is None:
             raise InputError(f"{self.path}: every pixel is NaN or infinite")
-        self.remapped = mapping is not luminance
         for count, (picture, time, duration) in enumerate(pictures, 1):
             self.frame_count = count
             yield TimedFrame(mapping(picture), time, duration)
@@ -88,12 +88,36 @@ class Video:
     def _surveyed_pixels(self) -> Iterator[np.ndarray]:
         return _sound_pixels(self.pictures())
 
-    def reduced_frames(self, size: tuple[int, int]) -> Iterator[TimedFrame] | None:
-        """Nearly the `timed_frames` at this (width, height), if the decoder can make them. Ask after a first frame."""
-        if self.is_live or self.remapped or not isinstance(self._source, Movie):
-            return None
-        pictures = self._with_damage(self._source.pictures(self._start, self._end, size))
-        return (picture._replace(pixels=luminance(picture.pixels)) for picture in pictures)
+    @property
+    def remapped(self) -> bool:
+        return self.mapping not in (None, luminance)
+
+    @property
+    def can_reduce(self) -> bool:
+        """Whether the decoder can make nearly the `timed_frames` at another size. Ask after a first frame."""
+        return not (self.is_live or self.remapped) and isinstance(self._source, Movie)
+
+    @property
+    def can_seek(self) -> bool:
+        return not isinstance(self._source, Movie) or self._source.index() is not None
+
+    def listed_frames(self) -> tuple[int, Sequence[int]]:
+        """How many frames a whole file should have, and its key frames, as far as that is known without decoding."""
+        if self.is_live or self._start or self._end is not None:
+            return 0, []
+        if isinstance(self._source, Movie):
+            return self._source.listed_frames()
+        return (self._source.count if isinstance(self._source, Stills) else 0), []
+
+    def part(self, start: int, stop: int | None, size: tuple[int, int] | None = None) -> Iterator[TimedFrame]:
+        """Some of the `timed_frames`, after a first one. If it `can_reduce`, they may be of another (width, height)."""
+        first, last = self._start + start, self._end if stop is None else self._start + stop - 1
+        if isinstance(self._source, Movie):
+            pictures = self._source.pictures(first, last, size, is_part=True)
+        else:
+            pictures = self._source.pictures(first, last)
+        mapping = self.mapping or luminance
+        return (picture._replace(pixels=mapping(picture.pixels)) for picture in self._with_damage(pictures))
 
     def coloured_frames(self) -> Iterator[TimedFrame]:
         """The pictures; but grey frames where their values are no colours: sensor values, and rainbow palettes."""

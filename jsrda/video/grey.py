@@ -1,7 +1,7 @@
 """The mapping from a clip's pictures to 8-bit grey. It is chosen once per clip, so that it cannot flicker."""
 
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 
 import cv2
@@ -41,14 +41,21 @@ def display_mapping(first: np.ndarray, pictures: Iterable[np.ndarray]) -> Mappin
     # A blue or green screen lies on a palette too, but does not run along it.
     if palette not in _RAINBOWS or used.sum() < _ON_PALETTE or (used > 0.001).sum() < 6:
         return luminance
-    table = _inverse(palette)
-    return lambda picture: picture if picture.ndim == 2 else table[tuple(np.moveaxis(picture >> 2, 2, 0))]
+    return partial(_looked_up, _inverse(palette))
+
+
+def _looked_up(table: np.ndarray, picture: np.ndarray) -> np.ndarray:
+    return picture if picture.ndim == 2 else table[tuple(np.moveaxis(picture >> 2, 2, 0))]
 
 
 def sensor_mapping(pictures: Iterable[np.ndarray]) -> Mapping | None:
     """For 16-bit and float pictures: a rising map of the clip's values onto 0–255. None if none is finite."""
     curve = grey_curve(map(_values, pictures))
-    return None if curve is None else lambda picture: _along(curve, _values(picture))
+    return None if curve is None else partial(_curved, curve)
+
+
+def _curved(curve: Curve, picture: np.ndarray) -> np.ndarray:
+    return _along(curve, _values(picture))
 
 
 def following_sensor_mapping(first: Iterable[np.ndarray], fps: float) -> Mapping:

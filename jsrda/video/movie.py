@@ -1,6 +1,6 @@
 """Video files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from itertools import chain, islice
 from math import isclose
@@ -14,7 +14,7 @@ from jsrda.errors import InputError
 from jsrda.video.bookmark import Bookmark, identity_of, leave_bookmark, take_bookmark
 from jsrda.video.containers import find_flaw, recognise
 from jsrda.video.decoding import Converter
-from jsrda.video.demuxing import container_of, demuxer_of, video_stream
+from jsrda.video.demuxing import container_of, demuxer_of, packets, video_stream
 from jsrda.video.playback import Playback
 from jsrda.video.seeking import FEWEST_FRAMES, FrameIndex, can_be_listed, index_of
 from jsrda.video.source import Damaged, TimedFrame, check_range, check_size, naming_errors
@@ -53,7 +53,7 @@ class Movie:
             if self._flaw:  # which says more than FFmpeg does
                 raise InputError(f"{path}: {self._flaw.cause}") from None
             raise
-        self._clock = Clock.of(stream, head)
+        self._clock, self._first = Clock.of(stream, head), head[0]
         rate = self._rate(stream, head)
         self.fps, self.states_rate = rate or fps, rate is not None
         aspect = float(stream.sample_aspect_ratio or 1)
@@ -70,21 +70,36 @@ class Movie:
 
     def listed_times(self) -> np.ndarray | None:
         """What `frame_times` gives, if the container can tell."""
-        if not (index := self._index()):
+        if not (index := self.index()):
             return None
         tick = self._clock.tick
         times = (index.stamps * tick - index.stamps[0] * tick).round(9)
         return np.append(times, round(times[-1] + max(index.last_duration * tick, 1 / self.fps), 9))
 
-    def pictures(self, start: int, end: int | None, grey_size: tuple[int, int] | None = None) -> Iterator[TimedFrame]:
+    def listed_frames(self) -> tuple[int, Sequence[int]]:
+        """The number of packets, which is nearly always that of the frames, and the key frames that can be sought."""
+        if index := self.index():
+            return len(index.stamps), index.keys.tolist()
+        count = 0
+        with suppress(av.FFmpegError), (stream := video_stream(self._path, self._demuxer)).container:
+            for _ in packets(stream):
+                count += 1
+        return count, []
+
+    def pictures(
+        self, start: int, end: int | None, grey_size: tuple[int, int] | None = None, *, is_part: bool = False
+    ) -> Iterator[TimedFrame]:
+        """`is_part`: they have the size of the file's first frame, and a later part may follow."""
         convert = None
-        for frame, time, duration in self._decode(start, end):
+        for frame, time, duration in self._decode(start, end, is_part):
             with naming_errors(self._path):
-                convert = convert or Converter(frame, self._aspect, grey_size)
+                convert = convert or Converter(self._first if is_part else frame, self._aspect, grey_size)
                 picture = convert(frame)
             yield TimedFrame(picture, time, duration)
 
-    def _decode(self, start: int, end: int | None) -> Iterator[tuple[av.VideoFrame, float, float]]:
+    def _decode(
+        self, start: int, end: int | None, is_part: bool = False
+    ) -> Iterator[tuple[av.VideoFrame, float, float]]:
         with naming_errors(self._path), ExitStack() as opened:
             place = self._place_before(start)
             opened.callback(place.stream.container.close)
@@ -94,7 +109,7 @@ class Movie:
                 count += 1
                 if count > start:
                     yield frame, time, duration
-            if start and end == count - 1:  # a recording's next range will probably be asked for next
+            if (start or is_part) and end == count - 1:  # a recording's next range will probably be asked for next
                 opened.pop_all()
                 leave_bookmark(place._replace(passed=count))
         if playback.damaged_at is not None and (end is None or playback.damaged_at <= end):
@@ -105,7 +120,7 @@ class Movie:
     def _place_before(self, start: int) -> Bookmark:
         """Where an earlier range of this file ended, or the key frame before this one, or else the beginning."""
         identity, unread, self._unread = identity_of(self._path, self.fps), self._unread, None
-        index = self._index() if start >= FEWEST_FRAMES else None
+        index = self.index() if start >= FEWEST_FRAMES else None
         key = index.key_for(start) if index else 0
         if place := take_bookmark(identity, start, key) or (index and key and self._sought(identity, index, key)):
             if unread:
@@ -114,7 +129,7 @@ class Movie:
         stream, playback, frames = unread or self._play()
         return Bookmark(identity, stream, playback, self._clock.spans(frames, self.fps), 0)
 
-    def _index(self) -> FrameIndex | None:
+    def index(self) -> FrameIndex | None:
         if self._first_stamp is None:
             return None
         with naming_errors(self._path):

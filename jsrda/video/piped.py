@@ -63,7 +63,9 @@ class PipedMovie(Movie):
     def _surveyed_rate(self) -> None:
         return None
 
-    def _decode(self, start: int, end: int | None) -> Iterator[tuple[av.VideoFrame, float, float]]:
+    def _decode(
+        self, start: int, end: int | None, is_part: bool = False
+    ) -> Iterator[tuple[av.VideoFrame, float, float]]:
         """Each frame is given its usual duration, rather than wait for the next."""
         assert self._unread
         (stream, playback, frames), self._unread = self._unread, None

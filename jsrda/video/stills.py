@@ -25,13 +25,13 @@ from jsrda.video.source import (
 _DECODERS = {b"\xff\xd8": "mjpeg", b"\x89P": "png", b"BM": "bmp", b"P2": "pgm", b"P5": "pgm", b"P6": "ppm"}
 
 
-class _Stills:
+class Stills:
     """Pictures that can be read in any order. `truncation` says why more than `count` of them cannot be."""
 
     states_rate = anamorphic = False
 
     def __init__(self, path: Path, fps: float, count: int, truncation: str | None = None) -> None:
-        self._path, self.fps, self._count, self._truncation = path, float(fps), count, truncation
+        self._path, self.fps, self.count, self._truncation = path, float(fps), count, truncation
 
     def spans(self, start: int, end: int | None) -> Iterator[tuple[float, float]]:
         yield from map(self._span, self._positions(start, end))
@@ -57,12 +57,12 @@ class _Stills:
 
     def _positions(self, start: int, end: int | None) -> range:
         if not self._truncation:
-            check_range(self._path, start, end, self._count)
-        return range(start, self._count if end is None else min(end + 1, self._count))
+            check_range(self._path, start, end, self.count)
+        return range(start, self.count if end is None else min(end + 1, self.count))
 
     def _check_end(self, end: int | None) -> None:
-        if self._truncation and (end is None or end >= self._count):
-            raise Damaged(f"{self._truncation}; the damage starts at frame {self._count}")
+        if self._truncation and (end is None or end >= self.count):
+            raise Damaged(f"{self._truncation}; the damage starts at frame {self.count}")
 
     def _span(self, position: int) -> tuple[float, float]:
         return position / self.fps, 1 / self.fps
@@ -75,7 +75,7 @@ class _Stills:
         raise NotImplementedError
 
 
-class FrameFolder(_Stills):
+class FrameFolder(Stills):
     def __init__(self, path: Path, fps: float) -> None:
         self._files = frame_files(path)
         super().__init__(path, fps, len(self._files))
@@ -87,7 +87,7 @@ class FrameFolder(_Stills):
         return _read_frame(self._files[position])
 
 
-class ArrayStack(_Stills):
+class ArrayStack(Stills):
     """A .npy file of shape (frames, H, W) or (frames, H, W, channels)."""
 
     def __init__(self, path: Path, fps: float) -> None:
@@ -111,7 +111,7 @@ class ArrayStack(_Stills):
         return _from_array(self._path, map_array(self._path)[0][position])
 
 
-class TiffStack(_Stills):
+class TiffStack(Stills):
     def __init__(self, path: Path, fps: float) -> None:
         pages, truncation = _list_pages(path)
         for position, page in enumerate(pages):

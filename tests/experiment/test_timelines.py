@@ -18,6 +18,7 @@ from jsrda.features.trajectories.source import Trajectories
 from jsrda.features.trajectories.tracking import TrackingJob
 from jsrda.inference.question import Question
 from jsrda.inference.windows import Window
+from jsrda.parallel.scheduler import ONE_CORE
 from jsrda.trajectories import TrajectorySettings
 from jsrda.video import open_video, write_video
 from tests.experiment.samples import ended, entries, jsrda, refusal, rows, save, start, video_config
@@ -68,7 +69,7 @@ def test_windows_count_the_files_own_frames_at_any_rate(fps, window, length):
     write_video("a.avi", ([*swing, *swing[::-1]] * 10)[: 4 * length], fps)
     extraction = TrackingJob(Path("a.avi"), TrajectorySettings(), denoise=True, rate=25)
     everything = np.concatenate(list(extraction.blocks(extraction.open())))
-    recording = surveyed_recording(extraction, None)
+    recording = surveyed_recording(extraction, None, ONE_CORE)
     found = [(*frames, recording.span(*frames)) for frames in Window.parse(window, window).over(recording)]
     assert [(first, last) for first, last, _ in found] == [(n * length, (n + 1) * length - 1) for n in range(4)]
     for first, last, inside in found[1:3]:

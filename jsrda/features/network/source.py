@@ -21,7 +21,7 @@ from jsrda.features.network.viewer import Viewer, device
 from jsrda.features.network.weights import Weights, check_extra, pinned
 from jsrda.features.person_recording import PersonRecording
 from jsrda.features.ranges import in_frames
-from jsrda.parallel.scheduler import Scheduler
+from jsrda.parallel.scheduler import ONE_CORE, Scheduler
 from jsrda.records import Clip
 from jsrda.settings import validated
 from jsrda.store.cache import Cache
@@ -72,7 +72,9 @@ class Network(Source):
     def notes(self, clips: Sequence[NetworkRows]) -> list[str]:
         return [f"Pretrained network: {self.weights}"] if clips else []
 
-    def inputs(self, clips: Sequence[Path], fps: float | None, boxes: Path | None) -> list[Callable[[], Recording]]:
+    def inputs(
+        self, clips: Sequence[Path], fps: float | None, boxes: Path | None, scheduler: Scheduler = ONE_CORE
+    ) -> list[Callable[[], Recording]]:
         viewer, fps = self._viewer(), self.fps if fps is None else fps
         return [partial(ViewedRecording, viewer, Excerpt(clip, fps=fps)) for clip in clips]
 

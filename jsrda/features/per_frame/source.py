@@ -16,7 +16,7 @@ from jsrda.features.base import Blocks, Recording, Source, least_clarity
 from jsrda.features.per_frame.cached import FrameRows, extract_all
 from jsrda.features.per_frame.measured import Measured
 from jsrda.features.per_frame.recording import MeasuredRecording
-from jsrda.parallel.scheduler import Scheduler
+from jsrda.parallel.scheduler import ONE_CORE, Scheduler
 from jsrda.records import Clip
 from jsrda.store.cache import Cache
 
@@ -87,5 +87,7 @@ class FrameSource(Source):
             f"{len(counts):,} clips, {sum(counts):,} rows of {self.name}: median {median:,}, {empty} clips with none."
         )
 
-    def inputs(self, clips: Sequence[Path], fps: float | None, boxes: Path | None) -> list[Callable[[], Recording]]:
+    def inputs(
+        self, clips: Sequence[Path], fps: float | None, boxes: Path | None, scheduler: Scheduler = ONE_CORE
+    ) -> list[Callable[[], Recording]]:
         return [partial(MeasuredRecording, self, clip, self.fps if fps is None else fps) for clip in clips]

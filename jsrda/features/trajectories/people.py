@@ -97,7 +97,7 @@ class _StoredRows(TrackedRecording):
     """One person's rows of a video that has been tracked to its end."""
 
     def __init__(self, job: TrackingJob, video: PreparedVideo, person: Person, side: float, file: IO[bytes]) -> None:
-        super().__init__(job, video)
+        super().__init__(job, video.video.fps, video, None)
         self._person, self._file = person, file
         self._frames = frames_about(person, video.rescaling.size, side, self.fps)
         self._numbers, self._extents = list[int](), list[tuple[int, int]]()  # of each batch

@@ -3,53 +3,72 @@
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing
 from tempfile import SpooledTemporaryFile
 
 import numpy as np
 
 from jsrda.errors import InputError
 from jsrda.features.base import Blocks, Recording
-from jsrda.features.trajectories.preparation import PreparedVideo
+from jsrda.features.trajectories.preparation import FrameLog, PreparedVideo
 from jsrda.features.trajectories.standard import Standard
-from jsrda.features.trajectories.survey import survey
-from jsrda.features.trajectories.tracking import Spool, TrackingJob, spool
+from jsrda.features.trajectories.stitching import StitchedVideo
+from jsrda.features.trajectories.stretches import Stretches
+from jsrda.features.trajectories.survey import survey, survey_in_stretches
+from jsrda.features.trajectories.tracking import Spool, Steps, TrackingJob, gathered
+from jsrda.parallel.scheduler import Scheduler
 from jsrda.trajectories import set_relative_time
 from jsrda.trajectories.columns import FRAME
 from jsrda.trajectories.constants import STEPS, TRAJECTORY_FRAMES
-from jsrda.video import Damaged
 from jsrda.video.retiming import steps_between
+from jsrda.video.stretches import Stretch
 
 _HELD_BYTES = 64 << 20  # a longer clip's rows wait on disk, and its frames are decoded again
 
 
-def surveyed_recording(job: TrackingJob, standard: Standard | None) -> "TrackedRecording":
-    opened = job.open_video()
+def surveyed_recording(job: TrackingJob, standard: Standard | None, scheduler: Scheduler) -> "TrackedRecording":
+    opened, idle = job.open_video(), dict[Stretch, FrameLog]()
+    stretches = Stretches.of(opened, standard.fps if standard else None, scheduler)
+    is_long = len(stretches.each) > 1
     if standard:
-        opened.keep_bytes = _HELD_BYTES
-        job = standard.applied(job, survey(job, opened, standard.usual_movers[0]), is_new=True)
-    return TrackedRecording(job, job.open(opened))
+        if is_long:
+            found, idle = survey_in_stretches(job, stretches, standard.usual_movers[0])
+        else:
+            opened.keep_bytes = _HELD_BYTES
+            found = survey(job, opened, standard.usual_movers[0])
+        job = standard.applied(job, found, is_new=True)
+    if not is_long:
+        return TrackedRecording.of(job, job.open(opened))
+    stitched = StitchedVideo(job, stretches, idle)
+    return TrackedRecording(job, opened.fps, stitched, stitched.steps())
 
 
 class TrackedRecording(Recording):
-    def __init__(self, job: TrackingJob, video: PreparedVideo) -> None:
+    def __init__(self, job: TrackingJob, fps: float, video: FrameLog, steps: Steps | None) -> None:
         self._job, self._video, self._files = job, video, ExitStack()
-        self.name, self.fps, self.times = str(job.path), video.video.fps, video.times
+        self._steps = self._files.enter_context(closing(steps)) if steps else ()
+        self.name, self.fps, self.times = str(job.path), fps, video.times
         self._held: deque[tuple[int, np.ndarray]] = deque()  # rows, by the tracked frame that they end on
+
+    @staticmethod
+    def of(job: TrackingJob, video: PreparedVideo) -> "TrackedRecording":
+        return TrackedRecording(
+            job, video.video.fps, video, ((number, batch.rows) for number, batch in job.steps(video))
+        )
 
     def whole(self) -> Blocks | None:
         file = self._files.enter_context(SpooledTemporaryFile(_HELD_BYTES))  # noqa: SIM115
-        with suppress(Damaged):
-            spool(self._job, self._video, file)
+        for rows in gathered(rows for _, rows in self._steps):
+            file.write(rows.data)
         return Spool(file, self._video.tracked_count) if file.tell() and self._video.moves() else None
 
     def progress(self) -> Iterator[int]:
-        for number, batch in self._job.steps(self._video):
-            self._held.append((number, batch.rows))
+        for number, rows in self._steps:
+            self._held.append((number, rows))
             if number > STEPS:
                 known = int(self._video.positions[number])
                 # Live footage does not wait to learn whether a span's very last frames move.
-                yield known if self._video.video.is_live else min(known, self._video.judged_count)
+                yield known if self._video.is_live else min(known, self._video.judged_count)
 
     def span(self, first: int, last: int) -> Blocks | None:
         start, end = self._tracked_span(first, last)
@@ -57,7 +76,7 @@ class TrackedRecording(Recording):
         if not parts or not self._video.moves(first, last):
             return None
         rows = np.concatenate([rows for _, rows in parts])
-        if self._video.video.is_live:  # single precision cannot count its frames from the start
+        if self._video.is_live:  # single precision cannot count its frames from the start
             rows[:, FRAME] = np.concatenate([np.full(len(each), number - start) for number, each in parts])
             start, end = 0, end - start
         set_relative_time(rows, end - start + 1, start)

@@ -28,7 +28,7 @@ from jsrda.features.trajectories.recording import check_length, surveyed_recordi
 from jsrda.features.trajectories.standard import Standard
 from jsrda.features.trajectories.survey import survey_all
 from jsrda.features.trajectories.tracking import TrackingJob
-from jsrda.parallel.scheduler import Scheduler
+from jsrda.parallel.scheduler import ONE_CORE, Scheduler
 from jsrda.records import Clip, Picture
 from jsrda.store.cache import Cache
 from jsrda.store.registry import storable
@@ -116,10 +116,12 @@ class Trajectories(Source):
             return None
         return "The clips state no frame rate. Fit with --fps, and the model can take footage of other rates."
 
-    def inputs(self, clips: Sequence[Path], fps: float | None, boxes: Path | None) -> list[Callable[[], Recording]]:
+    def inputs(
+        self, clips: Sequence[Path], fps: float | None, boxes: Path | None, scheduler: Scheduler = ONE_CORE
+    ) -> list[Callable[[], Recording]]:
         self._check_boxes(boxes)
         return [
-            partial(surveyed_recording, self._new_job(clip, fps, file), self.standard)
+            partial(surveyed_recording, self._new_job(clip, fps, file), self.standard, scheduler)
             for clip, file in zip(clips, box_files(boxes, clips), strict=True)
         ]
 

@@ -15,14 +15,16 @@ _PATIENCE = 10  # quiet blocks; a shorter pause is not worth starting afresh
 _SAMPLE = 3  # frames
 
 
-def with_rests(frames: Iterator[np.ndarray]) -> Iterator[tuple[np.ndarray, bool]]:
+def with_rests(frames: Iterator[np.ndarray], may_have_rested: bool = False) -> Iterator[tuple[np.ndarray, bool]]:
     """Each denoised frame, and whether it can go untracked.
 
     Frames are judged in blocks as long as a trajectory. Those next to a change are tracked, so no moving track is cut.
+    `may_have_rested`: these frames go on from others, so a rest may begin at once.
     """
-    held, reference, quiet_blocks = list[np.ndarray](), None, 0
+    held, reference, quiet_blocks = list[np.ndarray](), None, _PATIENCE * may_have_rested
     while block := list(islice(frames, STEPS)):
         samples = [halved(frame) for frame in block[::-_SAMPLE]]
+        reference = halved(block[0]) if reference is None and may_have_rested else reference
         quiet_blocks = quiet_blocks + 1 if reference is not None and _are_like(reference, samples) else 0
         yield from ((frame, quiet_blocks > _PATIENCE) for frame in held)
         held, reference = block, samples[0]

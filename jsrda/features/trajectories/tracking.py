@@ -1,6 +1,6 @@
 """One clip → its trajectories: the place where decoding meets tracking."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain, groupby, islice, repeat, takewhile
@@ -25,6 +25,7 @@ BLOCK_ROWS = 4096
 NO_TRACKS = np.empty((0, TRAJECTORY_FRAMES, 2), np.float32)
 
 BoxesIn = Callable[[int], np.ndarray | None]  # one of the file's own frames → the people in it, (k, 4)
+Steps = Generator[tuple[int, np.ndarray], None, None]  # each tracked frame's number, with the rows that end there
 _NOTHING = Batch(np.empty((0, COLUMNS), np.float32), NO_TRACKS)
 _Numbered = tuple[int, tuple[np.ndarray, bool]]
 
@@ -90,7 +91,7 @@ class TrackingJob:
                 yield rescaling.adopted(frame) if is_live else frame
 
         is_live, tracked = video.video.is_live, video.tracked_frames()
-        marked = with_rests(tracked) if self.is_new and not is_live else zip(tracked, repeat(False))
+        marked = with_rests(tracked, bool(self.start)) if self.is_new and not is_live else zip(tracked, repeat(False))
         with self.working():
             # Tracking starts afresh after a rest, and where live footage changes its scale.
             for (rescaling, rests), group in groupby(enumerate(marked), lambda each: (video.rescaling, each[1][1])):
@@ -120,19 +121,21 @@ class TrackingJob:
 
     def blocks(self, video: PreparedVideo) -> Iterator[np.ndarray]:
         """The batches' rows, gathered into a few large arrays. Raises Damaged after the last."""
-        held: list[np.ndarray] = []
-        count = 0
-        for _, batch in self.steps(video):
-            if len(batch.rows):
-                held.append(batch.rows)
-                count += len(batch.rows)
-            if count >= BLOCK_ROWS:
-                yield np.concatenate(held)
-                held, count = [], 0
-        if count:
-            yield np.concatenate(held)
+        yield from gathered(batch.rows for _, batch in self.steps(video))
         if video.damage:
             raise video.damage
+
+
+def gathered(parts: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+    held: list[np.ndarray] = []
+    count = 0
+    for rows in filter(len, parts):
+        held.append(rows)
+        if (count := count + len(rows)) >= BLOCK_ROWS:
+            yield np.concatenate(held)
+            held, count = [], 0
+    if count:
+        yield np.concatenate(held)
 
 
 @dataclass(frozen=True)
