@@ -66,7 +66,7 @@ def times_of(rows: np.ndarray, columns: Columns) -> np.ndarray:
     """From 0 to 1."""
     if "time" in columns.positions:
         return rows[:, columns.positions["time"]]
-    return np.linspace(0, 1, len(rows), dtype=np.float32)
+    return (np.arange(len(rows)) / max(len(rows) - 1, 1)).astype(np.float32)  # `linspace` takes ten times as long
 
 
 def standardiser(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

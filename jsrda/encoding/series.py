@@ -9,15 +9,14 @@ import numpy as np
 from annotated_types import Ge, Le
 
 from jsrda.encoding.base import unit
-from jsrda.encoding.convolutions import POOLINGS, TAPS, pooled, resampled, responses_at
+from jsrda.encoding.convolutions import DILATIONS, MOST_CHANNELS, POOLINGS, TAPS, pooled, resampled, responses_at
 from jsrda.encoding.ordered import OrderedEncoder, channels_of, standardiser, times_of
 from jsrda.features.columns import Columns
 from jsrda.store.registry import storable
 
 KERNELS_PER_CHANNEL, FEWEST_KERNELS, MOST_KERNELS = 12, 2000, 6000
-MOST_CHANNELS = 6  # of one kernel
-DILATIONS = (1, 2, 4)
 FURTHEST = 5  # deviations; one wild channel must not drown the others
+_PAST_TIES = np.float32(1e-4)  # a bias is one of the responses, and rounding must not decide whether that exceeds it
 SQUASH = 1.5  # tanh is given values of this root mean square
 
 
@@ -26,7 +25,7 @@ SQUASH = 1.5  # tanh is given values of this root mean square
 class Series(OrderedEncoder):
     """Resample the span, standardise its channels, pool each kernel's response four ways, standardise and squash."""
 
-    _tables = ("_channels",)
+    _tables = ("_channels", "_kernels")
 
     kernels: Annotated[int, Ge(1), Le(50_000)] | None = None  # None: by the number of channels
     steps: Annotated[int, Ge(2), Le(1024)] = 32
@@ -42,20 +41,24 @@ class Series(OrderedEncoder):
         return self.kernels or min(max(KERNELS_PER_CHANNEL * len(channels_of(columns)), FEWEST_KERNELS), MOST_KERNELS)
 
     def _learn(self, clips: Iterator[np.ndarray], columns: Columns, random: np.random.Generator) -> None:
-        self.__dict__.pop("_channels", None)
+        for table in self._tables:
+            self.__dict__.pop(table, None)
         self.flip_ = _flip_of(columns) if self.mirror else None
         sides = np.array([self._sides(rows) for rows in clips])  # (clips, sides, channels, steps)
         self.levels_, self.gains_ = standardiser(np.moveaxis(sides, 2, -1).reshape(-1, sides.shape[2]))
         sides, count = self._standardised(sides), self._kernel_count(columns)
         self.kernels_ = _random_kernels(count, columns, self.gains_ > 0, random)
         places = random.integers([len(sides), self.steps], size=(count, 2))
-        self.biases_ = responses_at(np.ascontiguousarray(sides[:, 0]), places, *self.kernels_)
+        self.biases_ = responses_at(np.ascontiguousarray(sides[:, 0]), places, *self._kernels) + _PAST_TIES
         self.centre_, self.scales_ = standardiser(np.array([self._pooled(each) for each in sides]))
 
     def _vector(self, rows: np.ndarray) -> np.ndarray:
-        scores = unit((self._pooled(self._standardised(self._sides(rows))) - self.centre_) * self.scales_)
+        scores = self._pooled(self._standardised(self._sides(rows)))
+        scores -= self.centre_
+        scores *= self.scales_
         # A few extreme responses would otherwise make up most of the vector.
-        return unit(np.tanh(scores * (SQUASH * len(scores) ** 0.5)))
+        scores *= SQUASH * (len(scores) / (float(scores @ scores) or 1)) ** 0.5
+        return unit(np.tanh(scores, out=scores))
 
     def _sides(self, rows: np.ndarray) -> np.ndarray:
         """(1 or 2, channels, steps): the resampled span, and its mirror image."""
@@ -69,8 +72,15 @@ class Series(OrderedEncoder):
         return np.clip((sides - self.levels_[:, None]) * self.gains_[:, None], -FURTHEST, FURTHEST)
 
     def _pooled(self, sides: np.ndarray) -> np.ndarray:
-        found = pooled(sides[0], *self.kernels_, self.biases_)
-        return found if len(sides) == 1 else found + self.mirror * pooled(sides[1], *self.kernels_, self.biases_)
+        found = pooled(sides[0], *self._kernels, self.biases_)
+        return (
+            found if len(sides) == 1 else found + self.mirror * pooled(sides[1], *self._kernels, self.biases_)
+        ).ravel()
+
+    @cached_property
+    def _kernels(self) -> list[np.ndarray]:
+        kinds = np.int64, np.float32, np.float32, np.int64
+        return [np.ascontiguousarray(table, kind) for table, kind in zip(self.kernels_, kinds, strict=True)]
 
     @cached_property
     def _channels(self) -> np.ndarray:

@@ -18,17 +18,24 @@ class Usage:
     log: str
 
 
-def run_command(*arguments: object, folder: Path, program: str | None = None, most_bytes: int | None = None) -> Usage:
+def run_command(
+    *arguments: object,
+    folder: Path,
+    program: str | None = None,
+    most_bytes: int | None = None,
+    piped: Path | None = None,
+) -> Usage:
     """Through a small go-between, this file: a process inherits the peak memory of the one that starts it."""
     command = [program or str(Path(sys.executable).with_name("jsrda")), *map(str, arguments)]
     limit = partial(resource.setrlimit, resource.RLIMIT_AS, (most_bytes, most_bytes)) if most_bytes else None
-    done = subprocess.run(
-        [sys.executable, "-P", __file__, *command], cwd=folder, capture_output=True, text=True, preexec_fn=limit
-    )
+    given = piped.read_bytes() if piped else b""
+    between = [sys.executable, "-P", __file__]
+    done = subprocess.run([*between, *command], cwd=folder, input=given, capture_output=True, preexec_fn=limit)
+    log = done.stderr.decode()
     if done.returncode:
-        sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
+        sys.exit(f"{' '.join(command)} failed:\n{log}")
     wall, cpu, peak = map(float, done.stdout.split())
-    return Usage(wall, cpu, peak, done.stderr)
+    return Usage(wall, cpu, peak, log)
 
 
 if __name__ == "__main__":
