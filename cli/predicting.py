@@ -1,5 +1,6 @@
 """predict."""
 
+import signal
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -63,6 +64,7 @@ def predict(
     found, failures = answers(model, videos, question, Scheduler(jobs, progress=True)), []
     columns = ["clip", "label", "score", "start", "end", "start_seconds", "end_seconds"]
     show(columns, "person", (f"p_{name}" for name in classes))
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `timeout` leaves no temporary files
     try:
         for each in found:
             if isinstance(each, InputError):
@@ -75,4 +77,6 @@ def predict(
         list_failures(failures)
         click.echo("\nInterrupted. The rows printed so far are final.", err=True)
         raise click.exceptions.Exit(INTERRUPTED) from None
+    finally:
+        signal.signal(signal.SIGTERM, before)
     finish(failures)

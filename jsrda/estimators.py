@@ -44,6 +44,8 @@ class ScikitEstimator:
     _repr_mimebundle_ = _FromScikitLearn()
     get_metadata_routing = _FromScikitLearn()
     set_fit_request = _FromScikitLearn()
+    set_predict_request = _FromScikitLearn()
+    set_decision_function_request = _FromScikitLearn()
     set_score_request = _FromScikitLearn()
     set_transform_request = _FromScikitLearn()
 

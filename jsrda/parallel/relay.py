@@ -1,6 +1,7 @@
 """Jobs that give many results each, handed on one by one while the jobs are still running."""
 
 import queue
+import tempfile
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
@@ -29,7 +30,10 @@ def relay(
         channel = processes().Queue()
         arrived: dict[int, deque[Any]] = defaultdict(deque)
         try:
-            with local_pool(workers, partial(_send, channel, work)) as submit:
+            with (
+                tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+                local_pool(workers, partial(_send, channel, folder, work)) as submit,
+            ):
                 submitted = map(submit, enumerate(jobs))
                 running: deque[Future[None]] = deque()
                 for turn in range(len(jobs)):
@@ -42,7 +46,8 @@ def relay(
             raise
 
 
-def _send(channel: Queue, work: Callable[[Job], Iterator[Result]], numbered: tuple[int, Job]) -> None:
+def _send(channel: Queue, folder: str, work: Callable[[Job], Iterator[Result]], numbered: tuple[int, Job]) -> None:
+    tempfile.tempdir = folder  # a worker that is killed cannot remove its own files
     turn, job = numbered
     for result in work(job):
         channel.put((turn, result))

@@ -213,7 +213,8 @@ def _do(job: Any) -> Any:
 
 def _start_worker(work: Callable[[Any], Any]) -> None:
     """The parent alone handles Ctrl-C, and a worker must not outlive a parent that was killed."""
-    _work.append(work)
+    _work[:] = [work]  # a worker's own workers inherit its list
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent = multiprocessing.parent_process()
 

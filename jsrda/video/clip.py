@@ -109,6 +109,12 @@ class Video:
             return self._source.listed_frames()
         return (self._source.count if isinstance(self._source, Stills) else 0), []
 
+    def most_frames_in(self, seconds: float) -> int:
+        """At the usual rate, or wherever the container lists more."""
+        times = self._source.listed_times() if isinstance(self._source, Movie) else None
+        most = 0 if times is None else (np.searchsorted(times, times + seconds - 1e-3) - np.arange(len(times))).max()
+        return int(max(round(seconds * self.fps), most))
+
     def part(self, start: int, stop: int | None, size: tuple[int, int] | None = None) -> Iterator[TimedFrame]:
         """Some of the `timed_frames`, after a first one. If it `can_reduce`, they may be of another (width, height)."""
         first, last = self._start + start, self._end if stop is None else self._start + stop - 1

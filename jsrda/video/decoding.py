@@ -1,14 +1,16 @@
 """FFmpeg's decoders, set to stop at damage, and their frames as upright arrays."""
 
 import av
+import cv2
 import numpy as np
 from av.sidedata.sidedata import SideDataContainer, Type
-from av.video.reformatter import Interpolation, VideoReformatter
+from av.video.reformatter import ColorRange, Interpolation, VideoReformatter
 
 from jsrda.video.source import MAX_PIXELS
 
 # By default a decoder hides damage by patching the picture from its neighbours.
 DECODER_OPTIONS = {"err_detect": "crccheck+explode", "max_pixels": str(2 * MAX_PIXELS)}
+_LUMINANCE_FIRST = ("yuv420p", "yuv422p", "yuv444p", "yuvj420p", "yuvj422p", "yuvj444p", "nv12")  # in 8 bits
 
 
 class Converter:
@@ -23,18 +25,33 @@ class Converter:
         self._width, self._height = max(1, round(first.width * aspect)), first.height
         self._format = _array_format(first.format)
         self._transpose, self._row_step, self._column_step = _orientation(first)
-        self._interpolation = Interpolation.BICUBIC
+        self._interpolation, self._reduces = Interpolation.BICUBIC, bool(grey_size)
         if grey_size:
             self._width, self._height = grey_size[::-1] if self._transpose else grey_size
             self._format, self._interpolation = "gray", Interpolation.AREA
 
     def __call__(self, frame: av.VideoFrame) -> np.ndarray:
-        picture = self._scaler.reformat(
-            frame, self._width, self._height, self._format, interpolation=self._interpolation, threads=1
-        ).to_ndarray()
+        if self._reduces and frame.format.name in _LUMINANCE_FIRST:
+            picture = _reduced_luminance(frame, self._width, self._height)
+        else:
+            picture = self._scaler.reformat(
+                frame, self._width, self._height, self._format, interpolation=self._interpolation, threads=1
+            ).to_ndarray()
         if self._transpose:
             picture = picture.swapaxes(0, 1)
         return picture[:: self._row_step, :: self._column_step]
+
+
+def _reduced_luminance(frame: av.VideoFrame, width: int, height: int) -> np.ndarray:
+    """By halving, then interpolating. FFmpeg's scaler would take as long as decoding a quiet scene."""
+    plane = frame.planes[0]
+    picture = np.ndarray((frame.height, frame.width), np.uint8, plane, strides=(plane.line_size, 1))  # type: ignore[arg-type]
+    while picture.shape[1] >= 2 * width and picture.shape[0] >= 2 * height:
+        half = picture.shape[1] // 2, picture.shape[0] // 2
+        picture = cv2.resize(picture, half, interpolation=cv2.INTER_AREA)
+    picture = cv2.resize(picture, (width, height))
+    is_full_range = frame.color_range == ColorRange.JPEG or frame.format.name.startswith("yuvj")
+    return picture if is_full_range else cv2.addWeighted(picture, 255 / 219, picture, 0, -16 * 255 / 219)
 
 
 def _array_format(stored: av.VideoFormat) -> str:

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
+from math import ceil
 
 from jsrda.errors import InputError
 from jsrda.video.clip import Video
@@ -31,12 +32,13 @@ class Stretch:
         return None if self.stop is None else self.stop + _TAIL
 
 
-def stretches_of(video: Video, lead: int) -> list[Stretch]:
-    """Each but the first reads `lead` frames before its start. A short clip is one stretch."""
+def stretches_of(video: Video, lead: int, period: float = 1) -> list[Stretch]:
+    """Each but the first reads `lead` frames before its start, from a multiple of `period`. A short clip is one."""
     count, keys = video.listed_frames()
     length = max(SHORTEST, _LEADS * lead)
     number = count // length // 2 * 2  # an even number keeps two cores busy to the end
-    firsts = [_key_near(keys, count * index // number, length // 2) for index in range(1, number)]
+    places = [_key_near(keys, count * index // number, length // 2) for index in range(1, number)]
+    firsts = [round(ceil(place / period) * period) for place in places]
     edges = pairwise([0, *(first + lead for first in firsts), None])
     return [Stretch(first, start or 0, stop) for first, (start, stop) in zip([0, *firsts], edges, strict=True)]
 

@@ -5,11 +5,14 @@ from contextlib import closing
 from dataclasses import replace
 from functools import cache
 
+import cv2
 import numpy as np
 import pytest
 
+from jsrda.errors import InputError
 from jsrda.features.trajectories.recording import surveyed_recording
 from jsrda.features.trajectories.standard import Standard
+from jsrda.features.trajectories.stretches import Stretches
 from jsrda.features.trajectories.tracking import TrackingJob
 from jsrda.inference.windows import Window
 from jsrda.parallel import scheduler
@@ -18,6 +21,7 @@ from jsrda.trajectories.columns import FRAME
 from jsrda.video import open_video, stretches, write_video
 from jsrda.video.playback import Playback
 from tests.trajectories.scenes import film
+from tests.video.footage import encode
 
 COUNT = 900
 STANDARD = Standard(25.0, 48, 0.4, (0.1, 1.0), 0.1)
@@ -122,3 +126,38 @@ def test_one_process_decodes_no_overlap_twice_and_skips_idle_stretches(monkeypat
     monkeypatch.setattr(Playback, "frames", lambda *given: (decoded.append(1) or frame for frame in play(*given)))
     read(path, standard=standard)
     assert COUNT < len(decoded) < passes * COUNT
+
+
+def test_trajectories_end_on_every_frame_after_a_cut_in_a_burst_of_frames(tmp_path):
+    times = np.cumsum([0.01 if 280 <= number < 620 else 0.04 for number in range(COUNT)])
+    frames = swinging()[np.rint(25 * times).astype(int)]
+    path = encode(
+        tmp_path / "a.mkv", frames, "ffv1", times=np.rint(100 * (times - times[0])).astype(int).tolist(), rate=100
+    )
+    job = TrackingJob(path, TrajectorySettings(min_side=48), denoise=True, is_new=True)
+    with closing(surveyed_recording(job, STANDARD, scheduler.ONE_CORE)) as recording:
+        assert any(280 < each.start < 620 for each in recording._video._stretches.each)
+        ends = [number for number, rows in recording._steps if len(rows)]
+    assert np.diff(ends).max() < 5
+
+
+def test_the_windows_before_a_frame_of_another_size_are_answered(tmp_path):
+    for number, frame in enumerate(swinging()):
+        cv2.imwrite(str(tmp_path / f"{number:04}.png"), frame[1:] if number == 740 else frame)
+    job, lasts = TrackingJob(tmp_path, TrajectorySettings(min_side=48), denoise=True, is_new=True), []
+    recording = surveyed_recording(job, None, scheduler.Scheduler(2))
+    with closing(recording), pytest.raises(InputError, match="png is 64×47"):
+        lasts.extend(last for _, last in Window.parse(20, 20).over(recording))
+    assert lasts[-1] >= 700
+
+
+def test_a_motion_that_starts_near_a_cut_keeps_its_trajectories(monkeypatch, tmp_path):
+    path = saved(tmp_path / "a.npy", swinging())
+    cuts = [each.start for each in Stretches.of(open_video(path), 25, scheduler.ONE_CORE).each[1:]]
+    moving = np.zeros(COUNT, int)
+    for cut, early in zip(cuts, (22, 14, 9, 4, 0), strict=True):
+        moving[cut - early : cut - early + 20] = 1
+    saved(path, swinging()[moving.cumsum()])
+    counts, expected = ([len(rows) for rows in each[2]] for each in (read(path), uncut(monkeypatch, path)))
+    assert max(expected) > 30
+    np.testing.assert_allclose(counts, expected, rtol=0.25)

@@ -123,6 +123,34 @@ p.PreparedVideo.tracked_frames = stalling
     assert rows(early) == rows(jsrda(*words, status=3).stdout)[:3]
 
 
+def test_long_recordings_share_the_jobs_that_are_left_over(model, frames):
+    model.save("model.h5")
+    write_video("long.avi", (frames * 9)[:1300])
+    words = "predict", "model.h5", "long.avi", "long.avi", "--window", "2s", "--jobs"
+    assert jsrda(*words, 4).output == jsrda(*words, 1).output
+
+
+@pytest.mark.parametrize(("files", "sign"), [(1, signal.SIGTERM), (2, signal.SIGINT)])
+def test_a_stopped_prediction_leaves_no_temporary_file(model, frames, monkeypatch, files, sign):
+    model.save("model.h5")
+    write_video("long.avi", (frames * 9)[:1300])
+    (temporary := Path("temporary").absolute()).mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    stall = """
+import time, jsrda.features.trajectories.stitching as s
+track = s._track
+def stalling(*given):
+    time.sleep(600 if given[3].first else 0)
+    return track(*given)
+s._track = stalling
+"""
+    process = start("predict", "model.h5", *["long.avi"] * files, "--window", "2s", "--jobs", 2, prelude=stall)
+    assert all(process.stdout.readline() for _ in range(2)) and [*temporary.iterdir()]
+    os.kill(process.pid, sign)
+    ended(process, 130)
+    assert not [*temporary.iterdir()]
+
+
 def test_several_workers_print_what_one_does(model, studio):
     model.save("model.h5")
     Path("broken.avi").write_text("no video")

@@ -1,4 +1,4 @@
-"""The stretches of a recording in which nothing changes, so that tracking can rest."""
+"""The periods of a recording in which nothing changes, so that tracking can rest."""
 
 from collections.abc import Iterator
 from itertools import islice

@@ -1,20 +1,20 @@
 """Work on a long recording stretch by stretch, on several cores."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import ceil
 from typing import Generic, TypeVar
 
 from jsrda.errors import InputError
 from jsrda.features.trajectories.preparation import FrameLog, PreparedVideo, decoded_size
 from jsrda.features.trajectories.tracking import TrackingJob
 from jsrda.parallel.scheduler import Scheduler, WarmUp
-from jsrda.trajectories.constants import TRAJECTORY_FRAMES
+from jsrda.trajectories.constants import STEPS, TRAJECTORY_FRAMES
 from jsrda.trajectories.rescaling import Rescaling
-from jsrda.video import Video
+from jsrda.video import Damaged, TimedFrame, Video
 from jsrda.video.grey import Mapping
+from jsrda.video.retiming import steps_between
 from jsrda.video.stretches import Stretch, StretchReader, stretches_of
 
 Result = TypeVar("Result")
@@ -35,8 +35,9 @@ class Stretches:
 
     @classmethod
     def of(cls, video: Video, rate: float | None, scheduler: Scheduler) -> "Stretches":
-        lead = ceil(_LEAD * max(1, video.fps / (rate or video.fps)))
-        each = stretches_of(video, lead)
+        lead = max(_LEAD, video.most_frames_in(_LEAD / (rate or video.fps)))
+        # Still points are all seeded together, every STEPS frames. In the same phase, no cut drops or doubles them.
+        each = stretches_of(video, lead, STEPS / steps_between(1 / video.fps, rate or video.fps))
         if len(each) > 1 and not video.can_seek:
             scheduler = Scheduler(min(scheduler.cores, _MOST_DECODERS))
         return cls(video, lead, each, scheduler)
@@ -64,6 +65,8 @@ class Stretches:
         for stretch in self.each[number:]:
             result, video = worker.do(stretch)
             yield result, False
+            if worker.error:
+                raise worker.error
             if ends_in(stretch, video):
                 return
 
@@ -89,6 +92,7 @@ class _Worker(Generic[Result]):
     mapping: Mapping | None
     size: tuple[int, int]
     unbroken: bool = False
+    error: InputError | None = None  # that ended an unbroken reading; the frames before it are still answered for
 
     @cached_property
     def _opened(self) -> tuple[Video, StretchReader]:
@@ -101,8 +105,18 @@ class _Worker(Generic[Result]):
         with self.job.working():
             whole, reader = self._opened
             frames = reader.frames(stretch, self.lead)
+            frames = self._up_to_error(frames) if self.unbroken else frames
             video = PreparedVideo(whole, self.job.settings, self.job.rate, self.job.denoise, frames=frames)
             return self.work(stretch, video), video
+
+    def _up_to_error(self, frames: Iterator[TimedFrame]) -> Iterator[TimedFrame]:
+        yield next(frames)
+        try:
+            yield from frames
+        except Damaged:
+            raise
+        except InputError as error:
+            self.error = error
 
     def if_sound(self, stretch: Stretch) -> Result | None:
         try:
