@@ -1,8 +1,8 @@
 """What the encoders of unordered descriptors share: choosing among them, and sampling the training clips' rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Self, get_args
+from typing import Annotated, Any, ClassVar, Self, get_args
 
 import numpy as np
 from annotated_types import Ge, Le, MinLen
@@ -17,6 +17,8 @@ from jsrda.trajectories.columns import Descriptor
 @dataclass(eq=False, repr=False)
 class BagEncoder(Encoder):
     """Treats a clip as a bag of rows, whose order means nothing."""
+
+    even_values: ClassVar[bool] = False  # a vector's values are of about one size, so that 8 bits can hold each
 
     descriptors: Annotated[tuple[Descriptor, ...], MinLen(1)] = get_args(Descriptor)
     per_clip: Annotated[int, Ge(1), Le(1_000_000)] = 200
@@ -53,6 +55,12 @@ class BagEncoder(Encoder):
         self._learn(samples, random)
         return self
 
+    def join(self, others: Sequence["BagEncoder"]) -> None:
+        """Get ready to share work with these, which will be given the same clips. No vector changes."""
+
+    def _pool(self, chunks: Iterator[np.ndarray]) -> np.ndarray:
+        return pooled([self], chunks)[0]
+
     def _parts(self, columns: Columns) -> list[slice]:
         """Where the chosen descriptors lie. `descriptors` cannot name other sources' parts, so all of those count."""
         chosen = [part for name, part in columns.parts.items() if name in self.descriptors]
@@ -61,6 +69,26 @@ class BagEncoder(Encoder):
     def _learn(self, samples: np.ndarray, random: np.random.Generator) -> None:
         """Set the fitted state from finite float32 rows, of which there is at least one."""
         raise NotImplementedError
+
+    def _empty_totals(self) -> Any:
+        raise NotImplementedError
+
+    def _add(self, totals: Any, chunk: np.ndarray, memo: dict[Any, Any]) -> None:
+        """Add rows to a clip's totals. `memo` holds what other encoders have made of this chunk."""
+        raise NotImplementedError
+
+    def _vector(self, totals: Any) -> np.ndarray:
+        raise NotImplementedError
+
+
+def pooled(encoders: Sequence[BagEncoder], chunks: Iterable[np.ndarray]) -> list[np.ndarray]:
+    """One clip's vector under each encoder."""
+    totals = {encoder: encoder._empty_totals() for encoder in encoders}
+    for chunk in chunks:
+        memo: dict[Any, Any] = {}
+        for encoder, own in totals.items():
+            encoder._add(own, chunk, memo)
+    return [encoder._vector(totals[encoder]) for encoder in encoders]
 
 
 def subsample(rows: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:

@@ -7,7 +7,9 @@ word in hundreds of dimensions, that holds most samples where they began.
 import numpy as np
 from numba import njit
 
-from jsrda.encoding.search import index_words, nearest_words, padded, squared_distance
+from jsrda.encoding.distances import AT_ONCE, measure, padded
+from jsrda.encoding.search import index_words, nearest_words
+from jsrda.encoding.sketches import whole_space
 from jsrda.kernels import cached_kernel
 
 # The words that a sample may move to, until the next search.
@@ -25,7 +27,8 @@ def fit_codebook(parts: list[np.ndarray], words: int, iterations: int, random: n
         if iteration & (iteration + 1) == 0:  # 0, 1, 3, 7, …: the words move less and less
             if iteration and not sizes.all():
                 _restart_unused(rows, means, sizes, members)
-            shortlists, _ = nearest_words(index_words(means[:, :width]), rows, min(SHORTLIST, len(means)), exact=False)
+            index = index_words(means, whole_space(means, width))
+            shortlists, _ = nearest_words(index, rows, min(SHORTLIST, len(means)), exact=False)
         _move_samples(rows, shortlists, means, sizes, members)
     return means[:, :width].copy()
 
@@ -38,10 +41,10 @@ def _restart_unused(rows: np.ndarray, means: np.ndarray, sizes: np.ndarray, memb
 
 @cached_kernel(fastmath=True)
 def _distortions(rows: np.ndarray, means: np.ndarray, members: np.ndarray) -> np.ndarray:
-    distortions = np.empty(len(rows), np.float32)
+    distortions = np.empty(len(rows) + AT_ONCE, np.float32)
     for row in range(len(rows)):
-        distortions[row] = squared_distance(rows, row, means, members[row])
-    return distortions
+        measure(rows, row, means, members, row, row + 1, distortions[row:])
+    return distortions[: len(rows)]
 
 
 @cached_kernel(fastmath=True, error_model="numpy")
@@ -49,19 +52,25 @@ def _move_samples(
     rows: np.ndarray, shortlists: np.ndarray, means: np.ndarray, sizes: np.ndarray, members: np.ndarray
 ) -> None:
     """One pass. Leaving a word of n samples saves n/(n − 1)·d² of distortion, and joining one costs n/(n + 1)·d²."""
+    listed = shortlists.shape[1]
+    choices, distances = np.empty(1 + listed, np.int32), np.empty(1 + listed + AT_ONCE, np.float32)
     for row in range(len(rows)):
         old = members[row]
         new = shortlists[row, 0]
         if old >= 0:
             if sizes[old] == 1:
                 continue
-            new, least = old, sizes[old] / (sizes[old] - 1) * squared_distance(rows, row, means, old)
-            for place in range(shortlists.shape[1]):
-                word = shortlists[row, place]
-                if word != old:
-                    cost = sizes[word] / (sizes[word] + 1) * squared_distance(rows, row, means, word)
-                    if cost < least:
-                        new, least = word, cost
+            choices[0], count = old, 1
+            for place in range(listed):
+                choices[count] = shortlists[row, place]
+                count += choices[count] != old
+            measure(rows, row, means, choices, 0, count, distances)
+            new, least = old, sizes[old] / (sizes[old] - 1) * distances[0]
+            for place in range(1, count):
+                word = choices[place]
+                cost = sizes[word] / (sizes[word] + 1) * distances[place]
+                if cost < least:
+                    new, least = word, cost
             if new == old:
                 continue
             _shift(rows, row, means, sizes, old, -1)

@@ -1,9 +1,10 @@
 """Fisher vectors: how a clip's descriptors pull on a Gaussian mixture."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 import numpy as np
 from annotated_types import Ge, Gt, Le
@@ -11,7 +12,9 @@ from annotated_types import Ge, Gt, Le
 from jsrda.encoding.bag import BagEncoder, subsample
 from jsrda.encoding.base import unit
 from jsrda.encoding.mixture import Mixture, fit_mixture
+from jsrda.encoding.products import product, widened
 from jsrda.features.columns import Columns
+from jsrda.kernels import cached_kernel
 from jsrda.store.registry import storable
 
 Position = Literal["height", "time", "x"]
@@ -28,6 +31,7 @@ class Fisher(BagEncoder):
     """For each descriptor: PCA, the position appended, a mixture's gradients, signed square root, unit length."""
 
     _tables = ("_mixtures", "_projections")
+    even_values = True
 
     gaussians: Annotated[int, Ge(1), Le(1024)] = 32
     pca_share: Annotated[float, Gt(0), Le(1)] = 0.5
@@ -62,53 +66,46 @@ class Fisher(BagEncoder):
         self.position_scales_ = np.divide(1, deviations, out=np.zeros_like(deviations), where=deviations > CONSTANT)
         self.axes_ = [_principal_axes(centred[:, part], self._components(part)) for part in self._parts(source)]
         reduced = self._reduce(samples, sides=1)
-        self._mixtures = [fit_mixture(part[:, 0], self.gaussians, self.iterations, random) for part in reduced]
+        self._mixtures = [fit_mixture(part[0], self.gaussians, self.iterations, random) for part in reduced]
         self.weights_ = [mixture.weights for mixture in self._mixtures]
         self.means_ = [mixture.means for mixture in self._mixtures]
         self.variances_ = [mixture.variances for mixture in self._mixtures]
 
-    def _pool(self, chunks: Iterator[np.ndarray]) -> np.ndarray:
-        totals = [np.zeros((len(means), 1 + 2 * means.shape[1])) for means in self.means_]
-        weights = (1, self.mirror) if self.mirror and self._source.mirror else (1,)
-        for chunk in chunks:
-            for total, mixture, part in zip(totals, self._mixtures, self._reduce(chunk, len(weights)), strict=True):
-                for side, weight in enumerate(weights):
-                    total += weight * mixture.statistics(part[:, side])
-        gradients = (mixture.gradients(total) for mixture, total in zip(self._mixtures, totals, strict=True))
-        return unit(np.concatenate([self._normalised(part) for part in gradients]))
+    def _empty_totals(self) -> list[np.ndarray]:
+        return [np.zeros((len(means), 1 + 2 * means.shape[1])) for means in self.means_]
 
-    def _normalised(self, gradients: np.ndarray) -> np.ndarray:
-        sizes = np.abs(gradients)
-        rooted = np.copysign(np.sqrt(sizes), gradients)
-        if self.balance:
-            rooted /= np.maximum(sizes.sum(axis=-1, keepdims=True), CONSTANT**2) ** (self.balance / 2)
-        return unit(rooted.ravel())
+    def _add(self, totals: list[np.ndarray], chunk: np.ndarray, memo: dict[Any, Any]) -> None:
+        weights = (1, self.mirror) if self.mirror and self._source.mirror else (1,)
+        for total, mixture, part in zip(totals, self._mixtures, self._reduce(chunk, len(weights)), strict=True):
+            for side, weight in enumerate(weights):
+                total += weight * mixture.statistics(part[side])
+
+    def _vector(self, totals: list[np.ndarray]) -> np.ndarray:
+        gradients = (mixture.gradients(total) for mixture, total in zip(self._mixtures, totals, strict=True))
+        return unit(np.concatenate([unit(_rooted(part, float(self.balance)).ravel()) for part in gradients]))
 
     def _reduce(self, rows: np.ndarray, sides: int) -> Iterator[np.ndarray]:
-        """Each descriptor's principal components and then its position, (n, sides, d). Side 1 is the mirror image."""
+        """Each descriptor's principal components and then its position, (sides, n, d). Side 1 is the mirror image."""
         positions = self._positions(self._source)
         places = np.repeat(rows[:, None, positions], sides, axis=1)
         if self._source.positions.get("x") in positions:
             places[:, 1:, -1] = 1 - places[:, 1:, -1]
-        places = (places - self.centre_[positions]) * self.position_scales_
-        for part, (projection, offset) in zip(self._parts(self._source), self._projections, strict=True):
-            reduced = (rows[:, part] @ projection[:, : sides * len(offset)]).reshape(len(rows), sides, -1)
-            reduced -= offset
-            reduced[:, :, len(offset) - len(positions) :] = places
-            yield reduced
+        places = np.ascontiguousarray((places - self.centre_[positions]) * self.position_scales_)
+        for part, (projections, offset) in zip(self._parts(self._source), self._projections, strict=True):
+            yield _assembled(product(rows, projections[sides - 1], part.start), offset, places)
 
     @cached_property
-    def _projections(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        """For each descriptor, its axes beside their mirror images, with room for the position; and the centre on them.
+    def _projections(self) -> list[tuple[list[np.ndarray], np.ndarray]]:
+        """For each descriptor, its axes, alone and beside their mirror images; and the centre on them.
 
         A flip only permutes and negates columns, so it is cheaper to flip the axes once than every row.
         """
         source, tables = self._source, []
         for part, axes in zip(self._parts(source), self.axes_, strict=True):
-            wide = np.zeros((len(axes) + len(self._positions(source)), source.width), np.float32)
-            wide[: len(axes), part] = axes
-            sides = np.vstack([wide, source.mirror(wide)]) if source.mirror else wide
-            tables.append((sides[:, part].T.copy(), wide @ self.centre_))
+            wide = np.zeros((len(axes), source.width), np.float32)
+            wide[:, part] = axes
+            sides = [wide, np.vstack([wide, source.mirror(wide)])] if source.mirror else [wide]
+            tables.append(([widened(each[:, part].T) for each in sides], wide @ self.centre_))
         return tables
 
     def _components(self, part: slice) -> int:
@@ -120,6 +117,37 @@ class Fisher(BagEncoder):
     @cached_property
     def _mixtures(self) -> list[Mixture]:
         return [Mixture(*arrays) for arrays in zip(self.weights_, self.means_, self.variances_, strict=True)]
+
+
+@cached_kernel()
+def _assembled(projected: np.ndarray, offset: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """(sides, n, d), from the sides' components, which lie side by side, and their places, (n, sides, positions)."""
+    count, sides, positions = places.shape
+    width = len(offset)
+    reduced = np.empty((sides, count, width + positions), np.float32)
+    for row in range(count):
+        for side in range(sides):
+            for column in range(width):
+                reduced[side, row, column] = projected[row, np.uint64(side * width + column)] - offset[column]
+            for column in range(positions):
+                reduced[side, row, np.uint64(width + column)] = places[row, side, column]
+    return reduced
+
+
+@cached_kernel(fastmath=True, error_model="numpy")
+def _rooted(gradients: np.ndarray, balance: float) -> np.ndarray:
+    """Signed square roots, each Gaussian's divided by their length to the power `balance`."""
+    rooted = np.empty_like(gradients)
+    for kind in range(len(gradients)):
+        for gaussian in range(gradients.shape[1]):
+            total = 0.0
+            for column in range(gradients.shape[2]):
+                total += abs(gradients[kind, gaussian, column])
+            scale = max(total, CONSTANT**2) ** (-balance / 2)
+            for column in range(gradients.shape[2]):
+                value = gradients[kind, gaussian, column]
+                rooted[kind, gaussian, column] = math.copysign(scale * math.sqrt(abs(value)), value)
+    return rooted
 
 
 def _principal_axes(centred: np.ndarray, count: int) -> np.ndarray:

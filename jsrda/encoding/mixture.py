@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from jsrda.encoding.posteriors import pack_coefficients, weighted_powers
+from jsrda.kernels import cached_kernel
 
 # No variance falls below this share of the samples' mean variance, so no Gaussian collapses onto duplicates.
 VARIANCE_FLOOR = 1e-3
@@ -27,16 +28,31 @@ class Mixture:
 
     def gradients(self, statistics: np.ndarray) -> np.ndarray:
         """(2, g, d): Σₜ γₜₖ·z/√wₖ for the means and Σₜ γₜₖ·(z² − 1)/√(2wₖ) for the variances, z = (xₜ − μₖ)/σₖ."""
-        counts, sums, squares = _split(statistics)
-        of_means = (sums - counts * self.means) / np.sqrt(self.variances)
-        of_variances = (squares - 2 * self.means * sums + counts * self.means**2) / self.variances - counts
-        return np.stack([of_means, of_variances / np.sqrt(2)]) / np.sqrt(self.weights)[:, None]
+        return _gradients(np.ascontiguousarray(statistics), self.means, *self._scales)
+
+    @cached_property
+    def _scales(self) -> tuple[np.ndarray, np.ndarray]:
+        return 1 / np.sqrt(self.variances), 1 / np.sqrt(self.weights)
 
     @cached_property
     def _coefficients(self) -> np.ndarray:
         """log wₖ·N(x; μₖ, σₖ²), up to a constant, as a linear function of [1, x, x²]."""
         constant = np.log(self.weights) - (np.log(self.variances) + self.means**2 / self.variances).sum(axis=1) / 2
         return pack_coefficients(np.column_stack([constant, self.means / self.variances, -0.5 / self.variances]))
+
+
+@cached_kernel()
+def _gradients(statistics: np.ndarray, means: np.ndarray, scales: np.ndarray, weight_scales: np.ndarray) -> np.ndarray:
+    gaussians, width = means.shape
+    gradients = np.empty((2, gaussians, width))
+    for k in range(gaussians):
+        count = statistics[k, 0]
+        for j in range(width):
+            total, squares, mean = statistics[k, 1 + j], statistics[k, 1 + width + j], means[k, j]
+            gradients[0, k, j] = (total - count * mean) * scales[k, j] * weight_scales[k]
+            spread = (squares - 2 * mean * total + count * mean * mean) * scales[k, j] * scales[k, j]
+            gradients[1, k, j] = (spread - count) * weight_scales[k] * 0.5**0.5
+    return gradients
 
 
 def fit_mixture(samples: np.ndarray, gaussians: int, iterations: int, random: np.random.Generator) -> Mixture:
@@ -55,13 +71,9 @@ def fit_mixture(samples: np.ndarray, gaussians: int, iterations: int, random: np
 
 
 def _maximise(statistics: np.ndarray, least_variance: float) -> Mixture:
-    counts, sums, squares = _split(statistics)
+    width = statistics.shape[1] // 2
+    counts, sums, squares = statistics[:, :1], statistics[:, 1 : 1 + width], statistics[:, 1 + width :]
     means = sums / counts
     # A Gaussian that lost its samples keeps the weight of one, because the gradients divide by √weight.
     weights = np.maximum(counts[:, 0], 1)
     return Mixture(weights / weights.sum(), means, np.maximum(squares / counts - means**2, least_variance))
-
-
-def _split(statistics: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    width = statistics.shape[1] // 2
-    return statistics[:, :1], statistics[:, 1 : 1 + width], statistics[:, 1 + width :]

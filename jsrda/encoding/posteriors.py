@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
+from jsrda.encoding.products import TILE_COLUMNS, TILE_ROWS, product_tile, transposed_product_tile
 from jsrda.kernels import cached_kernel
 from jsrda.lanes import (
-    HAS_AVX512,
     INT32,
     REGISTER,
     REGISTER_LANES,
@@ -28,7 +28,6 @@ from jsrda.lanes import (
     traced,
 )
 
-TILE_ROWS, TILE_COLUMNS = 8 if HAS_AVX512 else 6, 2 * REGISTER_LANES
 # A block stays in the first-level cache. Sums are float32 within it and float64 across blocks.
 BLOCK_ROWS = 72
 # Posteriors below 2⁻⁶⁰ are raised to it: they count for nothing either way, and subnormal numbers are slow.
@@ -92,12 +91,12 @@ def _add_blocks(
                     powers[i, 1 + column], powers[i, 1 + width + column] = value, value * value
         for gaussian in range(0, packed.shape[1], TILE_COLUMNS):
             for i in range(0, size, TILE_ROWS):
-                _product_tile(powers, packed, posteriors, i, gaussian, len(packed))
+                product_tile(powers, packed, posteriors, i, gaussian, len(packed))
         for i in range(0, size, TILE_ROWS):
             _softmax_rows(posteriors, i)
         for gaussian in range(0, packed.shape[1], TILE_COLUMNS):
             for term in range(0, len(sums), TILE_ROWS):
-                _transposed_product_tile(powers, posteriors, sums, term, gaussian, size)
+                transposed_product_tile(powers, posteriors, sums, term, gaussian, size)
         flat_totals, flat_sums = totals.ravel(), sums.ravel()
         for position in range(len(flat_sums)):
             flat_totals[position] += flat_sums[position]
@@ -108,28 +107,6 @@ def _copy_and_square(descriptors: Any, powers: Any, source: Any, target: Any, co
     """A vector of one descriptor's values, and their squares, into a row of [1, x, x²]."""
     values, place = descriptors.row(source).load(column), powers.row(target) + (1 + column)
     place[0], place[descriptors.shape[1]] = values, values * values
-
-
-@traced
-def _product_tile(left: Any, right: Any, product: Any, row: Any, column: Any, depth: Any) -> None:
-    _multiply(lambda i, k: left.row(row + i).item(k), right, product, row, column, depth)
-
-
-@traced
-def _transposed_product_tile(left: Any, right: Any, product: Any, row: Any, column: Any, depth: Any) -> None:
-    _multiply(lambda i, k: (left.row(k) + row).item(i), right, product, row, column, depth)
-
-
-def _multiply(left: Callable[[int, Any], Any], right: Any, product: Any, row: Any, column: Any, depth: Any) -> None:
-    """The tile at (row, column) of L[:, :depth] @ right[:depth], where left(i, k) is L[row + i, k]."""
-    columns = range(0, TILE_COLUMNS, REGISTER_LANES)
-    sums = {(i, j): Variable(0, REGISTER) for i in range(TILE_ROWS) for j in columns}
-    for k in steps(0, depth):
-        vectors = {j: (right.row(k) + column).load(j) for j in columns}
-        for (i, j), total in sums.items():
-            total.value = apply("fmuladd", vectors[j], left(i, k), total.value)
-    for (i, j), total in sums.items():
-        product.row(row + i)[column + j] = total.value
 
 
 @traced

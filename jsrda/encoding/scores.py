@@ -4,6 +4,8 @@ Rows and words are rounded to 8-bit integers. With VNNI a 32-bit lane holds four
 holds one, as a float. Both sum exactly, so the products are the same.
 """
 
+import math
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -21,7 +23,9 @@ from jsrda.lanes import (
     apply,
     call,
     emit,
+    fold,
     minimum,
+    select,
     steps,
     traced,
 )
@@ -46,12 +50,12 @@ def _accumulate(sums: Any, words: Any, row: Any) -> Any:
 
 @traced
 def score_tile(
-    rows: Any, row_terms: Any, panels: Any, word_terms: Any, scores: Any, minima: Any, row: Any, panel: Any
+    rows: Any, row_steps: Any, offsets: Any, panels: Any, terms: Any, scores: Any, minima: Any, row: Any, panel: Any
 ) -> None:
     """Score TILE_ROWS rows, from `row` on, against one panel of TILE_WORDS words.
 
-    scores[i, j] = word_terms[1, j] + word_terms[0, j]·row_terms[i, 0]·(rows[i]·word j − row_terms[i, 1]), and
-    minima[i, j % MASK_BITS] is lowered to it. `panels` is (panels, steps, TILE_WORDS·PER_LANE).
+    scores[i, j] = terms[1, j] + terms[0, j]·row_steps[i]·(rows[i]·word j − offsets[i]), and minima[i, j % MASK_BITS]
+    is lowered to it. `panels` is (panels, steps, TILE_WORDS·PER_LANE).
     """
     columns = range(0, TILE_WORDS, REGISTER_LANES)
     sums = {(i, j): Variable(_ZEROS) for i in range(TILE_ROWS) for j in columns}
@@ -64,13 +68,13 @@ def score_tile(
 
     builder, first = emit(), panel * TILE_WORDS
     for i in range(TILE_ROWS):
-        scale, offset = (row_terms.row(row + i).item(k).to(REGISTER).raw for k in (0, 1))
+        scale, offset = (each.item(row + i).to(REGISTER).raw for each in (row_steps, offsets))
         least = minima.row(row + i) + (first & MASK_BITS - 1)
         for j in columns:
             # Bare instructions take the kernel's fastmath. `Value`'s would round otherwise, and so change codebooks.
             product = builder.sitofp(sums[i, j].value.raw, REGISTER) if _VNNI else sums[i, j].value.raw
-            product = builder.fmul(builder.fsub(product, offset), builder.fmul(scale, word_terms.load(first + j).raw))
-            score = Value(builder.fadd(product, word_terms.row(1).load(first + j).raw))
+            product = builder.fmul(builder.fsub(product, offset), builder.fmul(scale, terms.load(first + j).raw))
+            score = Value(builder.fadd(product, terms.row(1).load(first + j).raw))
             scores.row(row + i)[first + j] = score
             least[j] = minimum(score, least.load(j))
 
@@ -79,6 +83,19 @@ def score_tile(
 def mask_at_most(values: Any, row: Any, start: Any, limit: Any) -> Any:
     """A mask whose bit j says that values[row, start + j] ≤ limit, a float32, for j below MASK_BITS."""
     return (values.row(row).load(start, MASK_BITS) <= limit).bits()
+
+
+@traced
+def kth_least(values: Any, row: Any, rank: Any, result: Any) -> None:
+    """result[0] is the rank-th least of a row of MASK_BITS values, counted from 1."""
+    own = values.row(row)
+    vectors = [own.load(lane) for lane in range(0, MASK_BITS, REGISTER_LANES)]
+    counts = [Variable(0, REGISTER) for _ in vectors]
+    for lane in steps(0, MASK_BITS):
+        for vector, count in zip(vectors, counts, strict=True):
+            count.value = select(vector >= own.item(lane), count.value + 1, count.value)
+    enough = (select(count.value >= rank, vector, math.inf) for vector, count in zip(vectors, counts, strict=True))
+    result.set_item(0, fold(reduce(minimum, enough), minimum).lane(0))
 
 
 @traced

@@ -11,7 +11,7 @@ from sklearn.base import clone
 from jsrda.config.recipes import Recipe
 from jsrda.encoding import joined
 from jsrda.errors import InputError
-from jsrda.experiment.vectors import EncodedClips
+from jsrda.experiment.vectors import EncodedClips, vectors_of
 from jsrda.methods import UNLABELLED, Method
 from jsrda.methods.base import checked_answers
 from jsrda.store.cache import Cache, digest, key_for
@@ -47,12 +47,14 @@ class Problem:
 
     def features(self, cache: Cache) -> tuple[np.ndarray, np.ndarray]:
         """The training rows and the queries."""
-        loaded = [[part.vectors(cache) for part in parts] for parts in self.vectors]
-        width = max(sum(part.shape[1] for part in parts) for parts in loaded)
+        found = vectors_of(cache, (part for parts in self.vectors for part in parts))
+        loaded = [[found[part.key] for part in parts] for parts in self.vectors]
+        width = max(sum(part.dimensions for part in parts) for parts in loaded)
         training = np.empty((len(self.rows), width), np.float32)
         for view, parts in enumerate(loaded):
-            training[self.views == view] = joined([part[self.rows[self.views == view]] for part in parts], width)
-        return training, joined([part[self.queries] for part in loaded[-1]], width)
+            own = self.views == view
+            training[own] = joined([part.rows(self.rows[own]) for part in parts], width)
+        return training, joined([part.rows(self.queries) for part in loaded[-1]], width)
 
     def only(self, kept: np.ndarray) -> "Problem":
         """With a mask of the training rows."""

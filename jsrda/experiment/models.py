@@ -7,11 +7,11 @@ from jsrda.config.recipes import Recipe, resolve_recipes
 from jsrda.config.schema import Config
 from jsrda.errors import InputError
 from jsrda.experiment.calibrating import fit_calibration
+from jsrda.experiment.encoding_jobs import encode_all
 from jsrda.experiment.events import check_sources, fit_finder
 from jsrda.experiment.problems import ProblemBuilder
 from jsrda.experiment.runner import Experiment
 from jsrda.experiment.training import tasks_of
-from jsrda.experiment.vectors import encode_all
 from jsrda.inference.model import Model
 from jsrda.methods import UNLABELLED
 from jsrda.parallel.scheduler import on_one_thread

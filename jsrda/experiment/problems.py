@@ -79,7 +79,7 @@ class ProblemBuilder:
         for view in range(len(self.clips_by_view)):
             own_pairs = (clip for clips in pairs for clip in clips if place[clip.name][0] == view)
             training = [*own_pairs] if method.codebook_per_view else labelled
-            vectors.append(self._vectors(corpus, view, recipe, training, for_model or not method.codebook_per_view))
+            vectors.append(self._vectors(corpus, view, recipe, training, for_model))
         return Problem(
             tuple(vectors),
             tuple(classes),

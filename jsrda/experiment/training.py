@@ -10,9 +10,9 @@ from jsrda.config.recipes import Recipe
 from jsrda.config.schema import Config
 from jsrda.errors import InputError
 from jsrda.experiment.corpus import Corpus
+from jsrda.experiment.encoding_jobs import encode_all
 from jsrda.experiment.fold_jobs import Answer, Problem, solve
 from jsrda.experiment.problems import ProblemBuilder
-from jsrda.experiment.vectors import encode_all
 from jsrda.parallel.scheduler import Scheduler
 from jsrda.protocols import PROTOCOLS, Fold, Skipped, Split, expand_tasks, split
 from jsrda.records import NO_MOTION, Input, Outcome, Prediction, Task, UntrainedClass

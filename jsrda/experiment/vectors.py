@@ -1,18 +1,20 @@
 """A fold's vectors: its clips' rows, under encoders that are fitted inside the fold."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 from sklearn.base import clone
 
-from jsrda import encoding
-from jsrda.encoding import Encoder
+from jsrda.encoding import BagEncoder, Encoder
+from jsrda.encoding.together import Together
+from jsrda.experiment.held_rows import HeldRows
+from jsrda.experiment.stored_vectors import StoredVectors
 from jsrda.features.base import ClipRows
 from jsrda.features.columns import Columns
-from jsrda.parallel.scheduler import Scheduler
 from jsrda.store.cache import Cache, key_for
+from jsrda.store.fingerprints import state_digest
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,22 +24,27 @@ class FoldEncoder:
     encoder: Encoder
     columns: Columns
     training_clips: tuple[ClipRows, ...]
-    keep: bool  # a per-view codebook encodes one set of clips, so storing it as well would only fill the disk
+    keep: bool  # only a model needs more than the vectors, and a codebook is larger than those
 
     @cached_property
     def key(self) -> str:
         return key_for("encoders", self.encoder, sorted(clip.key for clip in self.training_clips))
 
-    def fitted(self, cache: Cache) -> Encoder:
-        return cache.remember("encoders", self.key, partial(self._fit, cache)) if self.keep else self._fit(cache)
+    @property
+    def in_bytes(self) -> bool:
+        return isinstance(self.encoder, BagEncoder) and self.encoder.even_values
 
-    def _fit(self, cache: Cache) -> Encoder:
+    def fitted(self, cache: Cache, rows: HeldRows | None = None) -> Encoder:
+        if (encoder := cache.load("encoders", self.key)) is None:
+            encoder = self._fit(rows or HeldRows(cache, self.columns))
+            if self.keep:
+                cache.store("encoders", self.key, encoder)
+        return encoder
+
+    def _fit(self, rows: HeldRows) -> Encoder:
         clips = sorted(self.training_clips, key=lambda clip: clip.key)  # so that no draw depends on their names
-
-        def read(index: int, chosen: np.ndarray) -> np.ndarray:
-            return np.concatenate(clips[index].read(cache, list, chosen))
-
-        return clone(self.encoder).fit_lazily([clip.count for clip in clips], read, self.columns)
+        counts = [clip.count for clip in clips]
+        return clone(self.encoder).fit_lazily(counts, lambda i, chosen: rows.sample(clips[i], chosen), self.columns)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,35 +56,50 @@ class EncodedClips:
     def key(self) -> str:
         return key_for("vectors", self.by.key, [clip.key for clip in self.clips])
 
-    def vectors(self, cache: Cache, fitted: Encoder | None = None) -> np.ndarray:
+    def stored(self, cache: Cache) -> StoredVectors | None:
         if not self.by.encoder.learns:  # ready-made vectors are quicker to read again than to store
-            return np.array([clip.read(cache, next)[0] for clip in self.clips]).reshape(-1, self.by.columns.width)
-
-        def encode() -> np.ndarray:
-            encoder = fitted or self.by.fitted(cache)
-            # Unit vectors lose nothing that matters in half precision.
-            vectors = np.empty((len(self.clips), encoder.dimensions), np.float16)
-            for row, clip in enumerate(self.clips):
-                vectors[row] = clip.read(cache, encoder.encode)
-            return vectors
-
-        return cache.remember("vectors", self.key, encode)
+            rows = np.array([clip.read(cache, next)[0] for clip in self.clips])
+            return StoredVectors(rows.reshape(-1, self.by.columns.width))
+        entry = cache.load("vectors", self.key)
+        return None if entry is None else StoredVectors.from_entry(entry, in_bytes=self.by.in_bytes)
 
 
-def encode_all(cache: Cache, scheduler: Scheduler, wanted: Iterable[EncodedClips]) -> None:
-    """Fill the cache ahead of the folds, so that no two of them fit the same encoder."""
-    distinct = {each.key: each for each in wanted if each.by.encoder.learns}
-    groups: dict[str, list[EncodedClips]] = {}
-    for key, each in distinct.items():
-        if not cache.path("vectors", key).exists():
-            groups.setdefault(each.by.key, []).append(each)
-    cached = len({each.by.key for each in distinct.values()}) - len(groups)
-    if distinct:
-        warm_up = partial(encoding.warm_up, {type(each.by.encoder) for each in distinct.values()})
-        scheduler.map("encode", partial(_encode_group, cache), [*groups.values()], cached, warm_up)
+def vectors_of(cache: Cache, wanted: Iterable[EncodedClips]) -> dict[str, StoredVectors]:
+    """By key. Another processor may fit an encoder a little differently, so all its vectors must be from one fit."""
+    found: dict[str, StoredVectors] = {}
+    for group in by_encoder(wanted):
+        stored = {each: each.stored(cache) for each in group}
+        by, fits = group[0].by, {vectors.fit for vectors in stored.values() if vectors}
+        if by.keep or len(fits) > 1 or None in stored.values():
+            rows = HeldRows(cache, by.columns)
+            # Format 1 names no fit, but its encoder was stored if the vectors of several views needed it.
+            unnamed = [None] if cache.path("encoders", by.key).exists() else []
+            encoder = by.fitted(cache, rows)
+            matching = [state_digest(encoder), *unnamed]
+            for each, vectors in stored.items():
+                if vectors is None or vectors.fit not in matching:
+                    (stored[each],) = encode(rows, [each], [encoder])
+        found |= {each.key: vectors for each, vectors in stored.items() if vectors}
+    return found
 
 
-def _encode_group(cache: Cache, group: list[EncodedClips]) -> None:
-    encoder = max((each.by for each in group), key=lambda by: by.keep).fitted(cache)
-    for each in group:
-        each.vectors(cache, encoder)
+def by_encoder(wanted: Iterable[EncodedClips]) -> list[list[EncodedClips]]:
+    groups: dict[str, dict[str, EncodedClips]] = {}
+    for each in wanted:
+        groups.setdefault(each.by.key, {})[each.key] = each
+    return [[*group.values()] for group in groups.values()]
+
+
+def encode(rows: HeldRows, wanted: Sequence[EncodedClips], encoders: Sequence[Encoder]) -> list[StoredVectors]:
+    """Make and store the vectors of the same clips under several fitted encoders. Each clip is read once."""
+    clips, together = wanted[0].clips, Together(encoders, wanted[0].by.columns)
+    # Unit vectors lose nothing that matters in half precision.
+    tables = [np.empty((len(clips), encoder.dimensions), np.float16) for encoder in encoders]
+    for row, clip in enumerate(clips):
+        for table, vector in zip(tables, rows.read(clip, together.encode), strict=True):
+            table[row] = vector
+    made = []
+    for each, encoder, table in zip(wanted, encoders, tables, strict=True):
+        made.append(StoredVectors.of(table, state_digest(encoder), in_bytes=each.by.in_bytes))
+        rows.cache.store("vectors", each.key, made[-1].as_entry())
+    return made

@@ -33,6 +33,7 @@ Result = TypeVar("Result")
 WarmUp = Callable[[], object] | None
 
 JOBS_AHEAD = 512  # keeps a large cluster busy without pickling a whole run at once
+_USUAL_CLUSTER_WORKERS = 32  # they may still be joining, so they cannot be counted
 _MOST_WINDOWS_WORKERS = 61  # ProcessPoolExecutor refuses more there
 _ACCELERATE_THREADS = "VECLIB_MAXIMUM_THREADS"
 _controllers: dict[int, ThreadpoolController] = {}
@@ -69,12 +70,17 @@ class Scheduler:
         jobs: Sequence[Job],
         cached: int | None = None,
         warm_up: WarmUp = None,
+        computed: int | None = None,
     ) -> list[Result]:
-        """All results. With `cached`, the number of jobs that were spared, the stage is logged."""
+        """All results. With `cached`, the number of items that were spared, the stage is logged.
+
+        A job counts as one item, unless `computed` gives their number.
+        """
         started = time.perf_counter()
         results = list(self.stream(stage, work, jobs, warm_up))
         if cached is not None:
-            log.info("%s: %d computed, %d cached, %.1f s", stage, len(jobs), cached, time.perf_counter() - started)
+            seconds = time.perf_counter() - started
+            log.info("%s: %d computed, %d cached, %.1f s", stage, computed or len(jobs), cached, seconds)
         return results
 
     def stream(
@@ -115,6 +121,11 @@ class Scheduler:
     def workers_for(self, jobs: Sized) -> int:
         workers = min(self.jobs or _usable_cores(), len(jobs))
         return min(workers, _MOST_WINDOWS_WORKERS) if sys.platform == "win32" else workers
+
+    def largest_batch(self, items: Sized) -> int:
+        """How many may make one job, so that each worker still gets several jobs and none waits long for the last."""
+        workers = _USUAL_CLUSTER_WORKERS if self.address else self.workers_for(items)
+        return max(1, len(items) // (4 * workers) if workers > 1 else len(items))
 
     def progress_bar(self, stage: str, jobs: Sized) -> tqdm:
         return tqdm(desc=stage, total=len(jobs), unit="job", leave=False, disable=None if self.progress else True)

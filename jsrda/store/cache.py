@@ -16,7 +16,7 @@ from jsrda.store.storage import Unreadable, new_stored, open_stored
 # Raise a kind's revision when its code gives other results: its entries, and those built on them, get new keys.
 REVISIONS = {
     "digests": 1, "surveys": 1, "trajectories": 1, "measurements": 1, "network": 1, "steps": 1, "encoders": 1,
-    "vectors": 1, "predictions": 2, "events": 1,
+    "vectors": 1, "predictions": 3, "events": 1,
 }  # fmt: skip
 STUDIO = "studio"
 DEFAULT_FOLDER = Path(".jsrda/cache")

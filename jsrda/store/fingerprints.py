@@ -1,4 +1,4 @@
-"""Keys that follow a file's content, wherever it lies and whatever it is called."""
+"""Keys that follow content: a file's, wherever it lies and whatever it is called, or a fitted object's."""
 
 import hashlib
 import sys
@@ -8,6 +8,7 @@ from pathlib import Path
 
 from jsrda.errors import InputError
 from jsrda.store.cache import Cache, digest, key_for
+from jsrda.store.registry import state_arrays
 
 # Below this, hashing again is as quick as looking the hash up.
 _REMEMBER_BYTES = 2 << 20
@@ -41,3 +42,7 @@ def _hash(files: Sequence[Path]) -> str:
         with path.open("rb") as file:
             hashes.append(hashlib.file_digest(file, "sha256").hexdigest())
     return digest(hashes)
+
+
+def state_digest(fitted: object) -> str:
+    return digest([hashlib.sha256(array.tobytes()).hexdigest() for array in state_arrays(fitted)])

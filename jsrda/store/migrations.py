@@ -54,6 +54,7 @@ def _with_a_source(model: dict[str, Any]) -> dict[str, Any]:
 _STEPS: dict[str, list[Callable[[Any], Any]]] = {
     "encoders": [_with_registered_names],
     "model": [_with_a_source],
+    "vectors": [lambda plain_array: plain_array],  # format 2 has compact forms as well
 }
 
 

@@ -1,8 +1,10 @@
 """The classes whose objects a stored file can hold. A file names them, and can name no others."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from typing import Any, TypeVar
+
+import numpy as np
 
 Kind = TypeVar("Kind", bound=type)
 
@@ -41,3 +43,14 @@ def storable(name: str, *state: str) -> Callable[[Kind], Kind]:
         return kind
 
     return register
+
+
+def state_arrays(value: Any) -> Iterator[np.ndarray]:
+    """The arrays that a file would hold of a fitted object."""
+    if isinstance(value, np.ndarray):
+        yield value
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from state_arrays(item)
+    elif entry := BY_CLASS.get(type(value)):
+        yield from state_arrays([*entry.state_of(value).values()])

@@ -171,9 +171,9 @@ def test_two_runs_share_a_cache_and_film_one_studio(expected):
 
 
 @pytest.mark.parametrize("damage", ["emptied", "truncated", "flipped"])
-@pytest.mark.parametrize("kind", ["predictions", "vectors", "encoders", "trajectories"])
+@pytest.mark.parametrize("kind", ["predictions", "vectors", "trajectories"])
 def test_a_damaged_entry_is_recomputed(cached, expected, kind, damage):
-    later = ["predictions", "vectors", "encoders", "trajectories"]
+    later = ["predictions", "vectors", "trajectories"]
     for path in (path for each in later[: later.index(kind)] for path in entries(each)):
         path.unlink()
     damaged = {}

@@ -5,6 +5,9 @@ from scipy.spatial.distance import cdist
 from scipy.special import softmax
 from scipy.stats import norm
 
+from jsrda.encoding.distances import padded
+from jsrda.encoding.search import index_words
+from jsrda.encoding.sketches import whole_space
 from jsrda.trajectories.columns import COLUMNS
 
 
@@ -14,6 +17,10 @@ def trajectories(count, seed=0):
     directions = np.random.default_rng(99).normal(size=(12, COLUMNS))
     rows = random.normal(size=(count, 12)) @ directions + random.normal(size=(count, COLUMNS))
     return (0.1 + 0.02 * rows).astype(np.float32)
+
+
+def index_of(words, space=None):
+    return index_words(padded(words), space or whole_space(padded(words), words.shape[1]))
 
 
 def distortion(rows, words):

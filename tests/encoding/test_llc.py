@@ -4,13 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jsrda.encoding import LLC
+from jsrda.encoding.distances import padded
 from jsrda.encoding.llc import local_codes
-from jsrda.encoding.search import index_words, padded
-from tests.encoding.reference import llc_codes, trajectories
+from tests.encoding.reference import index_of, llc_codes, trajectories
 
 
 def dense_codes(rows, words, neighbours, ridge):
-    nearest, weights = local_codes(index_words(words), padded(rows), neighbours, ridge)
+    nearest, weights = local_codes(index_of(words), padded(rows), neighbours, ridge)
     codes = np.zeros((len(rows), len(words)))
     np.put_along_axis(codes, nearest, weights, axis=1)
     return codes

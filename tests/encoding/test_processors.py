@@ -10,6 +10,7 @@ from numba.core.codegen import get_host_cpu_features
 CHECKS = """
 from tests.encoding import test_fisher, test_search
 test_search.test_the_recheck_finds_what_rounding_hides()
+test_search.test_short_sketches_alone_would_lose_neighbours()
 test_search.test_rounded_distances_alone_find_nearly_all_neighbours()
 test_fisher.test_gradients_follow_their_equation.hypothesis.inner_test(count=200, gaussians=37, width=19, seed=0)
 """

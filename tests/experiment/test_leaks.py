@@ -52,9 +52,9 @@ def test_changing_the_target_labels_changes_no_unpaired_prediction():
 def test_encoders_learn_from_the_folds_training_clips_alone(studio, monkeypatch, method, protocol, absent, views):
     taught, fit = [], FoldEncoder._fit
 
-    def watched(encoder, cache):
+    def watched(encoder, rows):
         taught.append(sorted(clip.job.path.name for clip in encoder.training_clips))
-        return fit(encoder, cache)
+        return fit(encoder, rows)
 
     monkeypatch.setattr(FoldEncoder, "_fit", watched)
     jsrda.run(video_config(studio, methods=[method], protocols=[protocol]), jobs=1)
@@ -72,9 +72,9 @@ def test_a_copied_video_does_not_train_the_fold_that_tests_it(studio, monkeypatc
     shutil.copy("clips/wave/wave_actor01_take1_b.avi", "clips/wave/wave_actor02_take1_b.avi")
     taught, fit = [], FoldEncoder._fit
 
-    def watched(encoder, cache):
+    def watched(encoder, rows):
         taught.append(sorted(c.job.path.name[5:12] for c in encoder.training_clips if "wave" in c.job.path.name))
-        return fit(encoder, cache)
+        return fit(encoder, rows)
 
     monkeypatch.setattr(FoldEncoder, "_fit", watched)
     study = jsrda.run(video_config(Path("clips"), methods=["source-only"]), jobs=1)
