@@ -23,13 +23,15 @@ def fit_codebook(parts: list[np.ndarray], words: int, iterations: int, random: n
     means = padded(rows[random.choice(len(rows), min(words, len(rows)), replace=False)])
     members = np.full(len(rows), -1, np.int32)
     sizes = np.zeros(len(means), np.int32)
+    changed = np.empty(len(means), np.int64)
     for iteration in range(iterations):
         if iteration & (iteration + 1) == 0:  # 0, 1, 3, 7, …: the words move less and less
             if iteration and not sizes.all():
                 _restart_unused(rows, means, sizes, members)
             index = index_words(means, whole_space(means, width))
             shortlists, _ = nearest_words(index, rows, min(SHORTLIST, len(means)), exact=False)
-        _move_samples(rows, shortlists, means, sizes, members)
+            changed[:] = iteration * len(rows)
+        _move_samples(rows, shortlists, means, sizes, members, changed, iteration * len(rows))
     return means[:, :width].copy()
 
 
@@ -49,9 +51,18 @@ def _distortions(rows: np.ndarray, means: np.ndarray, members: np.ndarray) -> np
 
 @cached_kernel(fastmath=True, error_model="numpy")
 def _move_samples(
-    rows: np.ndarray, shortlists: np.ndarray, means: np.ndarray, sizes: np.ndarray, members: np.ndarray
+    rows: np.ndarray,
+    shortlists: np.ndarray,
+    means: np.ndarray,
+    sizes: np.ndarray,
+    members: np.ndarray,
+    changed: np.ndarray,
+    start: int,
 ) -> None:
-    """One pass. Leaving a word of n samples saves n/(n − 1)·d² of distortion, and joining one costs n/(n + 1)·d²."""
+    """One pass. Leaving a word of n samples saves n/(n − 1)·d² of distortion, and joining one costs n/(n + 1)·d².
+
+    Visits to samples are counted, from `start` on in this pass. `changed` holds the last at which each word moved.
+    """
     listed = shortlists.shape[1]
     choices, distances = np.empty(1 + listed, np.int32), np.empty(1 + listed + AT_ONCE, np.float32)
     for row in range(len(rows)):
@@ -60,10 +71,13 @@ def _move_samples(
         if old >= 0:
             if sizes[old] == 1:
                 continue
-            choices[0], count = old, 1
+            choices[0], count, latest = old, 1, changed[old]
             for place in range(listed):
                 choices[count] = shortlists[row, place]
                 count += choices[count] != old
+                latest = max(latest, changed[shortlists[row, place]])
+            if latest < start + row - len(rows):  # it stayed in the last pass, with the same choices
+                continue
             measure(rows, row, means, choices, 0, count, distances)
             new, least = old, sizes[old] / (sizes[old] - 1) * distances[0]
             for place in range(1, count):
@@ -74,8 +88,9 @@ def _move_samples(
             if new == old:
                 continue
             _shift(rows, row, means, sizes, old, -1)
+            changed[old] = start + row
         _shift(rows, row, means, sizes, new, 1)
-        members[row] = new
+        members[row], changed[new] = new, start + row
 
 
 @njit(inline="always")

@@ -106,10 +106,11 @@ def _round(
     errors: np.ndarray,
 ) -> None:
     for row in range(len(points)):
-        largest = np.float32(1e-18)
+        # Sizes sort as their bits do, and only a maximum of integers is vectorised.
+        bits = np.float32(1e-18).view(np.int32)
         for column in range(len(centre)):
-            size = abs(points[row, column] - centre[column])
-            largest = size if size > largest else largest
+            bits = max(bits, np.float32(abs(points[row, column] - centre[column])).view(np.int32))
+        largest = np.int32(bits).view(np.float32)
         step, inverse = largest / np.float32(127), np.float32(127) / largest
         total = norm = error = np.float32(0)
         for column in range(len(centre)):

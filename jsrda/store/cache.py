@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from jsrda.errors import InputError
+from jsrda.store.hdf5 import uninterrupted
 from jsrda.store.storage import Unreadable, new_stored, open_stored
 
 # Raise a kind's revision when its code gives other results: its entries, and those built on them, get new keys.
@@ -54,7 +55,7 @@ class Cache:
         """The entry, or None where it is missing or damaged."""
         path = self.path(kind, key)
         if path.exists():
-            with suppress(Unreadable), open_stored(path, kind) as reader:
+            with uninterrupted(), suppress(Unreadable), open_stored(path, kind) as reader:
                 return reader.get_tree()
         return None
 
@@ -66,7 +67,7 @@ class Cache:
         return value
 
     def store(self, kind: str, key: str, value: Any) -> None:
-        with new_stored(self.path(kind, key), kind) as writer:
+        with uninterrupted(), new_stored(self.path(kind, key), kind) as writer:
             writer.put_tree(value)
 
     def remember(self, kind: str, key: str, compute: Callable[[], Value]) -> Value:

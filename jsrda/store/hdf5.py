@@ -16,19 +16,24 @@ import h5py
 
 from jsrda.atomic import replacing
 
+_deferring = False  # swapping handlers is slow, so only the outermost block does
+
 
 @contextmanager
 def uninterrupted() -> Iterator[None]:
     """Ctrl-C takes effect at the end of the block."""
-    handler = signal.getsignal(signal.SIGINT)
-    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+    global _deferring
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    if _deferring or not in_main_thread or not callable(handler := signal.getsignal(signal.SIGINT)):
         yield
         return
     pending: list[Any] = []
     signal.signal(signal.SIGINT, lambda *arguments: pending.append(arguments))
+    _deferring = True
     try:
         yield
     finally:
+        _deferring = False
         signal.signal(signal.SIGINT, handler)
         if pending:
             handler(*pending[0])

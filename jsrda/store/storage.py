@@ -69,6 +69,7 @@ class Reader:
     """
 
     def __init__(self, path: Path, in_cache: bool = False) -> None:
+        self._format: tuple[str, int] | None = None
         with ExitStack() as opened:
             with _as_damage():
                 source = path if in_cache else opened.enter_context(path.open("rb"))
@@ -82,13 +83,15 @@ class Reader:
             del self._file
 
     def format(self) -> tuple[str, int]:
-        with _as_damage():
-            name = np.asarray(self._file.attrs["format"], "S").item().decode()
-            return name, int(self._file.attrs["format_version"])
+        if self._format is None:
+            with _as_damage():
+                name = np.asarray(self._file.attrs["format"], "S").item().decode()
+                self._format = name, int(self._file.attrs["format_version"])
+        return self._format
 
     def get(self, name: str) -> np.ndarray:
         with _as_damage():
-            return self._file[name][()]
+            return _whole(h5py.h5d.open(self._file.id, name.encode()))
 
     def get_tree(self) -> Any:
         kind, version = self.format()
@@ -112,6 +115,13 @@ class Reader:
         if node["$object"] not in BY_NAME:
             raise Unreadable(f"it holds a {node['$object']!r:.60}, which this release does not know")
         return BY_NAME[node["$object"]].restored(node["settings"], node["state"])
+
+
+def _whole(dataset: Any) -> np.ndarray:
+    """By h5py's lower interface: on a small entry, the usual one takes longer than HDF5 does."""
+    array = np.empty(dataset.shape, dataset.dtype)
+    dataset.read(h5py.h5s.ALL, h5py.h5s.ALL, array)
+    return array
 
 
 @contextmanager

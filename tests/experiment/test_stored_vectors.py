@@ -88,7 +88,7 @@ def with_reversed_words(monkeypatch):
 
     def reversing(self, rows):
         encoder = fit(self, rows)
-        encoder.codebook_ = encoder.codebook_[::-1].copy()
+        encoder.codebook_[:] = encoder.codebook_[::-1].copy()
         return encoder
 
     monkeypatch.setattr(FoldEncoder, "_fit", reversing)
