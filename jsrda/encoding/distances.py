@@ -47,8 +47,7 @@ def measure(
 
 @traced
 def _measure_some(these: Any, this: Any, those: Any, chosen: Any, first: Any, last: Any, found: Any, at: Any) -> None:
-    numbers = (chosen.item(minimum(first + i, last)).raw for i in range(AT_ONCE))
-    others = [those.row(Value(emit().zext(number, INDEX))) for number in numbers]
+    others = chosen_rows(those, chosen, first, last)
     sums = [[Variable(0, REGISTER) for _ in range(_SUMS)] for _ in others]
     for column in steps(0, these.shape[1], _SUMS * REGISTER_LANES):
         for part in range(_SUMS):
@@ -56,7 +55,13 @@ def _measure_some(these: Any, this: Any, those: Any, chosen: Any, first: Any, la
             for other, own in zip(others, sums, strict=True):
                 difference = values - (other + column).load(part * REGISTER_LANES)
                 own[part].value = apply("fmuladd", difference, difference, own[part].value)
-    found[at] = _totals([_pairwise_sum([each.value for each in own]) for own in sums])
+    found[at] = lane_totals([_pairwise_sum([each.value for each in own]) for own in sums])
+
+
+def chosen_rows(rows: Any, chosen: Any, first: Any, last: Any) -> list[Any]:
+    """AT_ONCE of them. The last stands in for those beyond it."""
+    numbers = (chosen.item(minimum(first + i, last)).raw for i in range(AT_ONCE))
+    return [rows.row(Value(emit().zext(number, INDEX))) for number in numbers]
 
 
 def _pairwise_sum(vectors: list[Any]) -> Any:
@@ -64,7 +69,7 @@ def _pairwise_sum(vectors: list[Any]) -> Any:
     return _pairwise_sum(vectors[:half]) + _pairwise_sum(vectors[half:]) if half else vectors[0]
 
 
-def _totals(vectors: list[Any]) -> Any:
+def lane_totals(vectors: list[Any]) -> Any:
     """One lane for each vector. Each step adds the halves of what is left of every one."""
     left = REGISTER_LANES
     while left > 1:

@@ -85,7 +85,7 @@ class _Searchable:
 
 
 def local_codes(
-    index: WordIndex, rows: np.ndarray, neighbours: int, ridge: float, sketches: Sketches | None = None
+    index: WordIndex, rows: np.ndarray, neighbours: int, ridge: float, sketches: tuple[Sketches, Sketches] | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The nearest words of `padded` rows and their weights, each (n, neighbours).
 

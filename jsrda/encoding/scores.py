@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
+from jsrda.encoding.distances import chosen_rows, lane_totals
 from jsrda.lanes import (
     CPU_FEATURES,
     FLOAT,
@@ -72,11 +73,27 @@ def score_tile(
         least = minima.row(row + i) + (first & MASK_BITS - 1)
         for j in columns:
             # Bare instructions take the kernel's fastmath. `Value`'s would round otherwise, and so change codebooks.
-            product = builder.sitofp(sums[i, j].value.raw, REGISTER) if _VNNI else sums[i, j].value.raw
+            product = _as_floats(sums[i, j].value)
             product = builder.fmul(builder.fsub(product, offset), builder.fmul(scale, terms.load(first + j).raw))
             score = Value(builder.fadd(product, terms.row(1).load(first + j).raw))
             scores.row(row + i)[first + j] = score
             least[j] = minimum(score, least.load(j))
+
+
+@traced
+def multiply_some(rows: Any, row: Any, words: Any, chosen: Any, first: Any, last: Any, found: Any) -> None:
+    """found[i] = rows[row]·words[chosen[i]], for AT_ONCE values of i from `first` on."""
+    others = [other.view(_LANE) for other in chosen_rows(words, chosen, first, last)]
+    sums = [Variable(_ZEROS) for _ in others]
+    for column in steps(0, rows.shape[1] // PER_LANE, REGISTER_LANES):
+        values = rows.row(row).view(_LANE).load(column)
+        for other, total in zip(others, sums, strict=True):
+            total.value = _accumulate(total.value, other.load(column), values)
+    found[first] = lane_totals([Value(_as_floats(total.value)) for total in sums])
+
+
+def _as_floats(sums: Any) -> Any:
+    return emit().sitofp(sums.raw, REGISTER) if _VNNI else sums.raw
 
 
 @traced

@@ -1,7 +1,8 @@
 """Exact nearest words, from an 8-bit product of sketches that rules out all but a few of them.
 
 Rounding moves a row's sketch by e and a word's by f. A word whose sketch is farther from the row's than the k-th best
-true distance, by more than e + f, cannot be among the k nearest.
+true distance, by more than e + f, cannot be among the k nearest. Short sketches rule out most words in this way, and
+whole ones nearly all the rest.
 """
 
 import math
@@ -21,6 +22,7 @@ from jsrda.encoding.scores import (
     count_bits,
     kth_least,
     mask_at_most,
+    multiply_some,
     score_tile,
 )
 from jsrda.encoding.sketches import SLACK, Sketches, Space, sketched
@@ -30,6 +32,7 @@ from jsrda.lanes import aligned, round_up
 MAX_NEIGHBOURS = MASK_BITS
 BLOCK_ROWS = 4 * TILE_ROWS
 FAR = np.float32(1e38)
+TUNE=[1.5]
 _NO_WORD = int(FAR.view(np.int32)) << 32
 
 
@@ -38,26 +41,37 @@ class WordIndex(NamedTuple):
     space: Space
     panels: np.ndarray  # the words' sketches, in the order that `score_tile` reads them
     terms: np.ndarray  # (2, padded words): −2 times each sketch's step, and its squared length
-    errors: np.ndarray  # (words,): how far rounding moved each
+    error: float  # how far rounding moved any of them, at most
+    whole: Sketches  # with WORD_OFFSET added to their levels
 
 
 def index_words(words: np.ndarray, space: Space) -> WordIndex:
     """Prepare `padded` words for searching."""
-    count, slots, sketches = len(words), round_up(len(words), MASK_BITS), sketched(space, words)
+    count, slots, (short, whole) = len(words), round_up(len(words), MASK_BITS), sketched(space, words)
     terms = aligned(np.empty, (2, slots))
     terms[0], terms[1] = 0, FAR
-    terms[:, :count] = -2 * sketches.steps[:count], sketches.norms[:count]
-    # Columns of padding add nothing to a product, except to the offset, where the rows are zero too.
+    terms[:, :count] = -2 * short.steps[:count], short.norms[:count]
     steps = round_up(space.width, PER_LANE) // PER_LANE
-    shifted = np.full((slots, steps * PER_LANE), WORD_OFFSET, WORD_TYPE)
-    shifted[:count] = sketches.levels[:count, : steps * PER_LANE].astype(np.int16) + WORD_OFFSET
+    levels = _shifted(short.levels[:count, : steps * PER_LANE], slots)
     panels = aligned(np.empty, (slots // TILE_WORDS, steps, TILE_WORDS * PER_LANE), WORD_TYPE)
-    panels.view(np.int32)[:] = shifted.view(np.int32).reshape(-1, TILE_WORDS, steps).transpose(0, 2, 1)
-    return WordIndex(words, space, panels, terms, sketches.errors[:count])
+    panels.view(np.int32)[:] = levels.view(np.int32).reshape(-1, TILE_WORDS, steps).transpose(0, 2, 1)
+    whole = whole._replace(levels=_shifted(whole.levels[:count], count))
+    return WordIndex(words, space, panels, terms, float(short.errors.max()), whole)
+
+
+def _shifted(levels: np.ndarray, slots: int) -> np.ndarray:
+    shifted = aligned(np.zeros, (slots, levels.shape[1]), WORD_TYPE)
+    shifted[: len(levels)] = levels
+    shifted += WORD_OFFSET  # which also undoes the wrapping of negative levels
+    return shifted
 
 
 def nearest_words(
-    index: WordIndex, rows: np.ndarray, count: int, exact: bool = True, sketches: Sketches | None = None
+    index: WordIndex,
+    rows: np.ndarray,
+    count: int,
+    exact: bool = True,
+    sketches: tuple[Sketches, Sketches] | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The numbers and squared distances, each (n, count), of the words nearest to `padded` rows, nearest first.
 
@@ -72,7 +86,7 @@ def nearest_words(
     scores = aligned(np.empty, (BLOCK_ROWS, index.terms.shape[1] + 16))  # + 16: rows fall in different cache sets
     minima = aligned(np.empty, (BLOCK_ROWS, MASK_BITS))
     # Short sketches rank less well, so more of their best are measured before the rest is ruled out.
-    measured = count if index.space.axes is None else min(count + count // 2, MASK_BITS)
+    measured = count if index.space.axes is None else min(int(count*TUNE[0]), MASK_BITS)
     _search(rows, *sketches, index.words, *index[2:], exact, measured, scores, minima, nearest, distances)
     return nearest, distances
 
@@ -80,15 +94,13 @@ def nearest_words(
 @cached_kernel(fastmath=True, error_model="numpy")
 def _search(
     rows: np.ndarray,
-    levels: np.ndarray,
-    steps: np.ndarray,
-    offsets: np.ndarray,
-    norms: np.ndarray,
-    errors: np.ndarray,
+    short: Sketches,
+    whole: Sketches,
     words: np.ndarray,
     panels: np.ndarray,
     terms: np.ndarray,
-    word_errors: np.ndarray,
+    word_error: float,
+    whole_words: Sketches,
     exact: bool,
     measured: int,
     scores: np.ndarray,
@@ -100,36 +112,55 @@ def _search(
     candidates = np.empty(terms.shape[1] + 2, np.uint32)
     lengths = np.empty(terms.shape[1] + AT_ONCE, np.float32)
     best = np.empty(count, np.int64)
-    worst_error = np.float32(0)
-    for error in word_errors:
-        worst_error = max(worst_error, error)
 
     for first in range(0, len(rows), len(scores)):
         size = min(len(scores), len(rows) - first)
         minima[:] = FAR
-        block_levels, block_steps, block_offsets = levels[first:], steps[first:], offsets[first:]
+        levels, steps, offsets = short.levels[first:], short.steps[first:], short.offsets[first:]
         for panel in range(len(panels)):
             for i in range(0, size, TILE_ROWS):
-                score_tile(block_levels, block_steps, block_offsets, panels, terms, scores, minima, i, panel)
+                score_tile(levels, steps, offsets, panels, terms, scores, minima, i, panel)
 
         # A score is the sketches' squared distance, less the squared length of the row's.
         for i in range(size):
             row = first + i
             kth_least(minima, i, measured, lengths)
-            likely = lengths[0]  # at least `measured` words score this or less, and seldom many more
+            found = _collect(scores, i, len(words), lengths[0], candidates)  # seldom many more than `measured`
             for place in range(count):
                 best[place] = _NO_WORD
-            _offer(rows, row, words, candidates, _collect(scores, i, len(words), likely, candidates), lengths, best)
+            _offer(rows, row, words, candidates, found, lengths, best)
             if exact:
-                reach = math.sqrt(_distance_of(best[count - 1])) + errors[row]
-                shift = SLACK * (norms[row] + (reach + worst_error) ** 2) - norms[row]
-                found = 0
-                for position in range(_collect(scores, i, len(words), (reach + worst_error) ** 2 + shift, candidates)):
-                    candidates[np.uint64(found)] = word = candidates[position]
-                    found += (likely < scores[i, word]) & (scores[i, word] <= (reach + word_errors[word]) ** 2 + shift)
+                for position in range(found):
+                    scores[i, candidates[position]] = FAR
+                reach = math.sqrt(_distance_of(best[count - 1]))
+                limit = _highest_score(reach + short.errors[row] + word_error, short.norms[row])
+                found = _collect(scores, i, len(words), limit, candidates)
+                found = _sift(whole, row, whole_words, reach, candidates, found, lengths)
                 _offer(rows, row, words, candidates, found, lengths, best)
             for place in range(count):
                 nearest[row, place], distances[row, place] = best[place] & 0xFFFFFFFF, _distance_of(best[place])
+
+
+@njit(inline="always")
+def _highest_score(distance: float, norm: float) -> float:
+    """That of a word whose sketch is so far from a row's, which has this squared length."""
+    return (1 + SLACK) * distance * distance - (1 - SLACK) * norm
+
+
+@njit(inline="always")
+def _sift(
+    rows: Sketches, row: int, words: Sketches, reach: float, candidates: np.ndarray, count: int, spare: np.ndarray
+) -> int:
+    """Keep those of the first `count` candidates that may lie within reach, and count them."""
+    for first in range(0, count, AT_ONCE):
+        multiply_some(rows.levels, row, words.levels, candidates, first, count - 1, spare)
+    scale, offset, norm, kept = -2 * rows.steps[row], rows.offsets[row], rows.norms[row], 0
+    reach += rows.errors[row]
+    for position in range(count):
+        candidates[np.uint64(kept)] = word = candidates[position]
+        score = (spare[position] - offset) * scale * words.steps[word] + words.norms[word]
+        kept += score <= _highest_score(reach + words.errors[word], norm)
+    return kept
 
 
 @njit(inline="always")

@@ -12,7 +12,7 @@ import numpy as np
 from jsrda.encoding.products import product, widened
 from jsrda.encoding.scores import ROW_TYPE, TILE_ROWS, WORD_OFFSET
 from jsrda.kernels import cached_kernel
-from jsrda.lanes import round_up
+from jsrda.lanes import aligned, round_up
 
 # Covers the float32 rounding of a sum of products, relative to the squared lengths that it is computed from.
 SLACK = 1e-5
@@ -70,15 +70,23 @@ def principal_space(words: np.ndarray, columns: int) -> Space:
     return Space(whole.centre, widened(axes[:, : width - 1] @ rotation), sketch_centre, width)
 
 
-def sketched(space: Space, points: np.ndarray) -> Sketches:
-    """Of padded points."""
+def sketched(space: Space, points: np.ndarray) -> tuple[Sketches, Sketches]:
+    """The sketches of padded points in this space, and those that keep every column."""
+    whole = _rounded(points, space.centre)
+    if space.axes is None:
+        return whole, whole
+    centred = points - space.centre
+    projected, errors = product(centred, space.axes), np.empty(len(points), np.float32)
+    _append_remainders(centred, projected, errors)
+    short = _rounded(projected, space.sketch_centre)
+    short.errors[: len(points)] += errors
+    return short, whole
+
+
+def _rounded(points: np.ndarray, centre: np.ndarray) -> Sketches:
     count = round_up(len(points), TILE_ROWS)
-    sketches = Sketches(np.zeros((count, len(space.sketch_centre)), ROW_TYPE), *np.zeros((4, count), np.float32))
-    if space.axes is not None:
-        centred = points - space.centre
-        points = product(centred, space.axes)
-        _append_remainders(centred, points, sketches.errors)
-    _round(points, space.sketch_centre, *sketches)
+    sketches = Sketches(aligned(np.zeros, (count, len(centre)), ROW_TYPE), *np.zeros((4, count), np.float32))
+    _round(points, centre, *sketches)
     return sketches
 
 
@@ -121,4 +129,4 @@ def _round(
             norm += level * level
             error += (value - level * step) * (value - level * step)
         steps[row], offsets[row], norms[row] = step, WORD_OFFSET * total, norm * step * step
-        errors[row] += math.sqrt(error)
+        errors[row] = math.sqrt(error)
