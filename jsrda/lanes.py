@@ -14,15 +14,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import config, types
-from numba.core import cgutils
-from numba.core.codegen import get_host_cpu_features
-from numba.extending import intrinsic
 
-from jsrda.kernels import cached_kernel
+from jsrda.kernels import Deferred, cached_kernel
+from jsrda.processor import processor_features
 
-# numba compiles for the same features.
-CPU_FEATURES = set((get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES).split(","))
+CPU_FEATURES = processor_features()
 HAS_AVX512 = "+avx512f" in CPU_FEATURES
 LANES = 16
 # For kernels that must count their registers. NEON has 32 registers of four floats, which serve as 16 of eight.
@@ -104,6 +100,9 @@ class Value:
     def __and__(self, other: Any) -> Any:
         return Value(emit().and_(self.raw, convert(other, self.raw.type)))
 
+    def __or__(self, other: Any) -> Any:
+        return Value(emit().or_(self.raw, other.raw))
+
     def __invert__(self) -> Any:
         return Value(emit().not_(self.raw))
 
@@ -124,7 +123,7 @@ class Value:
         return Value(emit().zext(emit().bitcast(self.raw, ir.IntType(self.raw.type.count)), INDEX))
 
     def first_true(self) -> Any:
-        return Value(emit().cttz(self.bits().raw, cgutils.true_bit))
+        return Value(emit().cttz(self.bits().raw, ir.IntType(1)(1)))
 
 
 class Pointer:
@@ -142,6 +141,9 @@ class Pointer:
 
     def __add__(self, offset: Any) -> "Pointer":
         return Pointer(emit().gep(self.raw, [convert(offset, INDEX)]), self.element)
+
+    def unless(self, condition: Any, other: "Pointer") -> "Pointer":
+        return Pointer(emit().select(condition.raw, other.raw, self.raw), self.element)
 
     def _span(self, offset: Any, count: int) -> Any:
         return emit().bitcast((self + offset).raw, ir.VectorType(self.element, count).as_pointer())
@@ -175,6 +177,8 @@ class Variable:
     """A value that run-time loops and branches may change. Plain numbers start a vector of `kind`."""
 
     def __init__(self, initial: Any, kind: Any = VECTOR) -> None:
+        from numba.core import cgutils
+
         raw = initial.raw if isinstance(initial, Value) else convert(initial, kind)
         self._slot = cgutils.alloca_once(emit(), raw.type)
         emit().store(raw, self._slot)
@@ -190,6 +194,8 @@ class Variable:
 
 def call(name: str, *operands: Any) -> Any:
     """An LLVM intrinsic whose operands and result are all of one type."""
+    from numba.core import cgutils
+
     raws = _common(*operands)
     kind = ir.FunctionType(raws[0].type, [raw.type for raw in raws])
     return Value(emit().call(cgutils.get_or_insert_function(emit().module, kind, name), raws))
@@ -223,6 +229,18 @@ def shuffle(vectors: Sequence[Any], lanes: Sequence[int]) -> Any:
     return Value(emit().shuffle_vector(vectors[0].raw, vectors[-1].raw, order))
 
 
+def straddle(first: Any, second: Any, start: int) -> Any:
+    """The 16 floats from `start` on, of two vectors laid end to end."""
+    if not HAS_AVX512:
+        return shuffle([first, second], range(start, start + LANES))
+    from llvmlite import binding
+
+    # For floats, LLVM would choose a general permutation, which makes optical flow a tenth slower.
+    binding.initialize_native_asmparser()
+    kind = ir.FunctionType(VECTOR, [VECTOR, VECTOR])
+    return Value(emit().asm(kind, f"valignd $${start}, $1, $2, $0", "=v,v,v", [first.raw, second.raw], False))
+
+
 def fold(vector: Any, combine: Callable[[Any, Any], Any], period: int = 1) -> Any:
     """Every lane combined with all lanes that are a multiple of `period` away."""
     count = vector.raw.type.count
@@ -234,6 +252,8 @@ def fold(vector: Any, combine: Callable[[Any, Any], Any], period: int = 1) -> An
 
 def steps(start: Any, stop: Any, step: int = 1) -> Iterator[Any]:
     """A run-time `range`."""
+    from numba.core import cgutils
+
     with cgutils.for_range_slice(emit(), *(convert(bound, INDEX) for bound in (start, stop, step))) as (index, _):
         yield Value(index)
 
@@ -257,6 +277,14 @@ def traced(function: Callable[..., Any]) -> Any:
 
     It returns an int64, unless it is annotated to return None.
     """
+    return Deferred(function, _as_intrinsic)
+
+
+def _as_intrinsic(function: Callable[..., Any]) -> Any:
+    from numba import types
+    from numba.core import cgutils
+    from numba.extending import intrinsic
+
     returns = types.none if function.__annotations__["return"] is None else types.int64
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

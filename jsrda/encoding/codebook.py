@@ -5,12 +5,11 @@ word in hundreds of dimensions, that holds most samples where they began.
 """
 
 import numpy as np
-from numba import njit
 
 from jsrda.encoding.distances import AT_ONCE, measure, padded
 from jsrda.encoding.search import index_words, nearest_words
 from jsrda.encoding.sketches import whole_space
-from jsrda.kernels import cached_kernel
+from jsrda.kernels import cached_kernel, njit
 
 # The words that a sample may move to, until the next search.
 SHORTLIST = 6

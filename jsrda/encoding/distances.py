@@ -3,8 +3,8 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from jsrda.kernels import njit
 from jsrda.lanes import (
     INDEX,
     REGISTER,

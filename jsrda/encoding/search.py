@@ -9,7 +9,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from jsrda.encoding.distances import AT_ONCE, measure
 from jsrda.encoding.scores import (
@@ -26,13 +25,13 @@ from jsrda.encoding.scores import (
     score_tile,
 )
 from jsrda.encoding.sketches import SLACK, Sketches, Space, sketched
-from jsrda.kernels import cached_kernel
+from jsrda.kernels import cached_kernel, njit
 from jsrda.lanes import aligned, round_up
 
 MAX_NEIGHBOURS = MASK_BITS
 BLOCK_ROWS = 4 * TILE_ROWS
 FAR = np.float32(1e38)
-TUNE=[1.5]
+TUNE = [1.5]
 _NO_WORD = int(FAR.view(np.int32)) << 32
 
 
@@ -86,7 +85,7 @@ def nearest_words(
     scores = aligned(np.empty, (BLOCK_ROWS, index.terms.shape[1] + 16))  # + 16: rows fall in different cache sets
     minima = aligned(np.empty, (BLOCK_ROWS, MASK_BITS))
     # Short sketches rank less well, so more of their best are measured before the rest is ruled out.
-    measured = count if index.space.axes is None else min(int(count*TUNE[0]), MASK_BITS)
+    measured = count if index.space.axes is None else min(int(count * TUNE[0]), MASK_BITS)
     _search(rows, *sketches, index.words, *index[2:], exact, measured, scores, minima, nearest, distances)
     return nearest, distances
 
