@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from jsrda.encoding.clips import CHUNK_ROWS
 from jsrda.encoding.distances import AT_ONCE, measure
 from jsrda.encoding.scores import (
     MASK_BITS,
@@ -31,7 +32,6 @@ from jsrda.lanes import aligned, round_up
 MAX_NEIGHBOURS = MASK_BITS
 BLOCK_ROWS = 4 * TILE_ROWS
 FAR = np.float32(1e38)
-TUNE = [1.5]
 _NO_WORD = int(FAR.view(np.int32)) << 32
 
 
@@ -79,13 +79,19 @@ def nearest_words(
     """
     if rows.shape[1] != index.words.shape[1] or not 0 < count <= min(MAX_NEIGHBOURS, len(index.words)):
         raise ValueError(f"cannot find {count} of {index.words.shape} words for {rows.shape} rows")
+    if sketches is None and len(rows) > CHUNK_ROWS:  # so that their sketches take little memory
+        found = (
+            nearest_words(index, rows[at : at + CHUNK_ROWS], count, exact) for at in range(0, len(rows), CHUNK_ROWS)
+        )
+        nearest, distances = map(np.concatenate, zip(*found, strict=True))
+        return nearest, distances
     sketches = sketches or sketched(index.space, rows)
     nearest = np.empty((len(rows), count), np.int32)
     distances = np.empty((len(rows), count), np.float32)
     scores = aligned(np.empty, (BLOCK_ROWS, index.terms.shape[1] + 16))  # + 16: rows fall in different cache sets
     minima = aligned(np.empty, (BLOCK_ROWS, MASK_BITS))
     # Short sketches rank less well, so more of their best are measured before the rest is ruled out.
-    measured = count if index.space.axes is None else min(int(count * TUNE[0]), MASK_BITS)
+    measured = count if index.space.axes is None else min(count + count // 2, MASK_BITS)
     _search(rows, *sketches, index.words, *index[2:], exact, measured, scores, minima, nearest, distances)
     return nearest, distances
 

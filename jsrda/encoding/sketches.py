@@ -18,7 +18,7 @@ from jsrda.lanes import aligned, round_up
 SLACK = 1e-5
 WIDTHS = (64, 96, 128, 160, 192)
 # Axes that hold less of the words' variance leave too many words to be measured in full.
-VARIANCE_SHARE = 0.92
+VARIANCE_SHARE = 0.91
 FEWEST_WORDS = 512  # fewer take less time to score in full than a row takes to project
 _AXIS_WORDS = 1000  # the axes are learned from so many
 

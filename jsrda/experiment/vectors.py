@@ -72,10 +72,9 @@ def vectors_of(cache: Cache, wanted: Iterable[EncodedClips]) -> dict[str, Stored
         by, fits = group[0].by, {vectors.fit for vectors in stored.values() if vectors}
         if by.keep or len(fits) > 1 or None in stored.values():
             rows = HeldRows(cache, by.columns)
-            # Format 1 names no fit, but its encoder was stored if the vectors of several views needed it.
-            unnamed = [None] if cache.path("encoders", by.key).exists() else []
             encoder = by.fitted(cache, rows)
-            matching = [state_digest(encoder), *unnamed]
+            # Vectors of format 1 name no fit. They were made by the encoder that was stored with them.
+            matching = [state_digest(encoder), *([None] if cache.format_of("encoders", by.key) == 1 else [])]
             for each, vectors in stored.items():
                 if vectors is None or vectors.fit not in matching:
                     (stored[each],) = encode(rows, [each], [encoder])

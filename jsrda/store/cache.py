@@ -59,6 +59,12 @@ class Cache:
                 return reader.get_tree()
         return None
 
+    def format_of(self, kind: str, key: str) -> int | None:
+        """The entry's format version, or None where it is missing or damaged."""
+        with suppress(Unreadable), open_stored(self.path(kind, key), kind) as reader:
+            return reader.format()[1]
+        return None
+
     def require(self, kind: str, key: str) -> Any:
         """An entry that only the process which planned the run can make."""
         value = self.load(kind, key)
