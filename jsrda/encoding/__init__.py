@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from jsrda.encoding import sketches
 from jsrda.encoding.as_given import AsGiven
 from jsrda.encoding.average import Average
 from jsrda.encoding.bag import BagEncoder
@@ -28,3 +29,5 @@ def warm_up(kinds: Iterable[type[Encoder]]) -> None:
     rows = np.zeros((2, TRAJECTORIES.width), np.float32)  # only duplicates reach the kernel that restarts words
     for kind in set(kinds) & set(ENCODERS.values()):
         kind().fit([rows]).encode([rows])
+        if kind is LLC:
+            sketches.warm_up()

@@ -83,6 +83,12 @@ def sketched(space: Space, points: np.ndarray) -> tuple[Sketches, Sketches]:
     return short, whole
 
 
+def warm_up() -> None:
+    """Compile the kernels that only a large codebook reaches."""
+    point = np.zeros((1, WIDTHS[0]), np.float32)
+    sketched(Space(point[0], widened(np.zeros((WIDTHS[0], WIDTHS[0]))), point[0], WIDTHS[0]), point)
+
+
 def _rounded(points: np.ndarray, centre: np.ndarray) -> Sketches:
     count = round_up(len(points), TILE_ROWS)
     sketches = Sketches(aligned(np.zeros, (count, len(centre)), ROW_TYPE), *np.zeros((4, count), np.float32))

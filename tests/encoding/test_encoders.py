@@ -10,7 +10,20 @@ from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
-from jsrda.encoding import BAG_ENCODERS, LLC, BagEncoder, Fisher, codebook, llc, posteriors, search, warm_up
+from jsrda.encoding import (
+    BAG_ENCODERS,
+    LLC,
+    BagEncoder,
+    Fisher,
+    codebook,
+    fisher,
+    llc,
+    posteriors,
+    products,
+    search,
+    sketches,
+    warm_up,
+)
 from jsrda.errors import InputError
 from tests.encoding.reference import trajectories
 
@@ -206,6 +219,10 @@ def test_warm_up_compiles_the_only_signature_of_each_kernel(fitted):
     warm_up(BAG_ENCODERS.values())
     for kernel in (
         search._search,
+        sketches._round,
+        sketches._append_remainders,
+        products._product,
+        fisher._assembled,
         codebook._move_samples,
         codebook._distortions,
         llc._solve_weights,

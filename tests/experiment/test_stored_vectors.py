@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 import jsrda as api
-from jsrda.experiment import encoding_jobs, held_rows, vectors
+from jsrda.experiment import encoding_jobs, held_rows
 from jsrda.experiment.stored_vectors import StoredVectors
 from jsrda.experiment.vectors import FoldEncoder
 from jsrda.features.trajectories.cached import CachedTrajectories
 from jsrda.store.cache import Cache
-from tests.experiment.samples import computed, entries, jsrda, predictions, save, video_config
+from tests.experiment.samples import computed, entries, jsrda, predictions, rows, save, video_config
 
 CACHE = Cache(Path(".jsrda/cache"))
 ALL = np.arange(300)
@@ -65,21 +65,19 @@ def test_only_a_model_stores_its_encoders_and_a_damaged_one_is_fitted_again(expe
     assert path.read_bytes() == whole
 
 
-def test_vectors_of_format_1_are_used_as_they_are(expected, monkeypatch):
-    def in_format_1(halves, fit, in_bytes):
-        return type("Plain", (), {"as_entry": lambda self: halves})()
-
-    shutil.rmtree(CACHE.folder / "vectors")
-    with monkeypatch.context() as patch:
-        patch.setattr(vectors, "StoredVectors", type("Old", (StoredVectors,), {"of": in_format_1}))
-        patch.setattr("jsrda.experiment.training.solve", lambda cache, job: [api.InputError("")] * len(job[1]))
-        jsrda("train", status=1)
+def make_vectors_plain():
     for path in entries("vectors"):
+        stored = StoredVectors.from_entry(CACHE.load("vectors", path.stem), in_bytes=False)
+        CACHE.store("vectors", path.stem, stored.rows(np.arange(len(stored.values))).astype(np.float16))
         with h5py.File(path, "r+") as file:
             file.attrs["format_version"] = 1
+
+
+def test_vectors_of_format_1_need_no_encoder(expected, monkeypatch):
+    make_vectors_plain()
     monkeypatch.delattr(FoldEncoder, "_fit")
     assert computed(jsrda("train")).keys() == {"train"}
-    assert predictions() == expected
+    assert [row["predicted"] for row in rows(predictions())] == [row["predicted"] for row in rows(expected)]
 
 
 def with_reversed_words(monkeypatch):
@@ -111,10 +109,13 @@ def test_a_fold_never_joins_vectors_of_two_fits(studio, monkeypatch):
     assert predictions() == expected
 
 
-def test_a_model_is_trained_on_the_vectors_of_its_own_encoder(studio, monkeypatch):
+@pytest.mark.parametrize("in_format_1", [False, True])
+def test_a_model_is_trained_on_the_vectors_of_its_own_encoder(studio, monkeypatch, in_format_1):
     config = video_config(studio, methods=["source-only"])
     api.fit(config, jobs=1)
     shutil.rmtree(CACHE.folder / "encoders")
+    if in_format_1:
+        make_vectors_plain()
     with_reversed_words(monkeypatch)
     again, fresh = api.fit(config, jobs=1), api.fit(config, cache="empty", jobs=1)
     np.testing.assert_array_equal(again.method.classifier_.coefficients_, fresh.method.classifier_.coefficients_)
