@@ -90,8 +90,8 @@ def plan(config: Config, corpus: Corpus) -> Iterator[PlannedOutcome]:
 
 def answer(planned: Sequence[PlannedOutcome], cache: Cache, scheduler: Scheduler) -> dict[str, Answer]:
     """By prediction key."""
+    from jsrda.experiment.encoding_jobs import encode_all
     from jsrda.experiment.fold_jobs import solve
-    from jsrda.experiment.vectors import encode_all
 
     answers: dict[str, Answer] = {}
     missing: dict[str, tuple[Problem, dict[str, Recipe]]] = {}

@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from jsrda.errors import InputError
+from jsrda.store.hdf5 import uninterrupted
 from jsrda.store.storage import Unreadable, new_stored, open_stored
 
 # Raise a kind's revision when its code gives other results: its entries, and those built on them, get new keys.
 REVISIONS = {
     "digests": 1, "surveys": 1, "trajectories": 1, "measurements": 1, "network": 1, "steps": 2, "encoders": 1,
-    "vectors": 1, "predictions": 2, "events": 1,
+    "vectors": 1, "predictions": 3, "events": 1,
 }  # fmt: skip
 STUDIO = "studio"
 DEFAULT_FOLDER = Path(".jsrda/cache")
@@ -54,8 +55,14 @@ class Cache:
         """The entry, or None where it is missing or damaged."""
         path = self.path(kind, key)
         if path.exists():
-            with suppress(Unreadable), open_stored(path, kind) as reader:
+            with uninterrupted(), suppress(Unreadable), open_stored(path, kind) as reader:
                 return reader.get_tree()
+        return None
+
+    def format_of(self, kind: str, key: str) -> int | None:
+        """The entry's format version, or None where it is missing or damaged."""
+        with suppress(Unreadable), open_stored(self.path(kind, key), kind) as reader:
+            return reader.format()[1]
         return None
 
     def require(self, kind: str, key: str) -> Any:
@@ -66,7 +73,7 @@ class Cache:
         return value
 
     def store(self, kind: str, key: str, value: Any) -> None:
-        with new_stored(self.path(kind, key), kind) as writer:
+        with uninterrupted(), new_stored(self.path(kind, key), kind) as writer:
             writer.put_tree(value)
 
     def remember(self, kind: str, key: str, compute: Callable[[], Value]) -> Value:

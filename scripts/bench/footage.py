@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 
 import av
 import cv2
@@ -20,6 +20,7 @@ from scripts.bench.commands import Usage, run_command
 from scripts.bench.measure import cost
 
 MINUTE, LATE = 1500, 29_000  # frames
+MODELS = {"small": (160, 120), "large": (640, 480)}
 MOST_BYTES = 8 << 30
 Run = Callable[..., Usage]
 
@@ -61,7 +62,9 @@ def _write_inputs(folder: Path) -> None:
     vectors = (0.2 * random.normal(size=(20, 512))[labels] + random.normal(size=(40_000, 512))).astype(np.float32)
     np.savez(folder / "vectors.npz", features=vectors, label=labels, actor=np.arange(40_000) // 4000)
     _config(folder / "vectors.yaml", layout="features", root="vectors.npz")
-    _config(folder / "studio.yaml", layout="synthetic", studio={"views": ["cam0"], "actors": 3, "takes": 1})
+    for name, (width, height) in MODELS.items():
+        studio = {"views": ["cam0"], "actors": 3, "takes": 1, "width": width, "height": height}
+        _config(folder / f"{name}.yaml", layout="synthetic", studio=studio)
 
 
 def _config(path: Path, **dataset: object) -> None:
@@ -79,19 +82,26 @@ def _decoding_seconds(path: Path) -> float:
 
 
 def _rows(folder: Path) -> dict[str, Callable[[Run], str]]:
-    def windows(run: Run, name: str, jobs: int = 1) -> Usage:
-        return run("predict", "model.h5", folder / name, "--window", "2s", "--jobs", jobs)
+    def windows(run: Run, name: str, model: str = "small", jobs: int = 1) -> Usage:
+        return run("predict", f"{model}.h5", folder / name, "--window", "2s", "--jobs", jobs)
 
     def over_decoding(name: str) -> Callable[[Run], str]:
         seconds = _decoding_seconds(folder / name)
-        return lambda run: f"{windows(run, name).cpu_seconds / seconds:.1f}×"
+        return lambda run: ", ".join(f"{windows(run, name, model).cpu_seconds / seconds:.1f}×" for model in MODELS)
 
     def ranges(run: Run) -> str:
         early, late = (run("extract", "--config", folder / f"{n}.yaml", "--jobs", 1).cpu_seconds for n in (0, LATE))
         return f"{late / early:.2f}×"
 
     def two_jobs(run: Run) -> str:
-        return f"{windows(run, 'short.mp4').wall_seconds / windows(run, 'short.mp4', 2).wall_seconds:.2f}×"
+        one, two = (windows(run, "long.mp4", jobs=jobs).wall_seconds for jobs in (1, 2))
+        return f"{one / two:.2f}× ({one:.0f} s, {two:.0f} s)"
+
+    def preset(run: Run) -> str:
+        data, cache = Path(os.environ["JSRDA_TEST_DATA"], "ixmas-subset").resolve(), Path(mkdtemp(dir=folder))
+        usage = run("run", "--config", "ixmas.yaml", "--data", data, "--set", "dataset.classes=null", "--cache", cache)
+        size = sum(path.stat().st_size for path in cache.rglob("*.h5"))
+        return f"{usage.cpu_seconds:.0f} s, {size / 1e6:.0f} MB of cache"
 
     def many_clips(run: Run) -> str:
         usage = run("train", "--config", folder / "vectors.yaml", "--jobs", 1, most_bytes=MOST_BYTES)
@@ -101,13 +111,14 @@ def _rows(folder: Path) -> dict[str, Callable[[Run], str]]:
         return lambda run: f"{min(run(*words).wall_seconds for _ in range(3)):.2f} s"
 
     return {
-        "`predict --window`, a minute of 1080p, over decoding it": over_decoding("busy.mp4"),
+        "`predict --window`, a minute of 1080p, over decoding it; each model": over_decoding("busy.mp4"),
         "The same scene standing still, with sensor noise": over_decoding("still.mp4"),
-        "One recording of two minutes: wall time with one job, over two": two_jobs,
+        "One recording of 20 minutes: wall time with one job, over two": two_jobs,
         f"`extract`, 25 frames from frame {LATE:,} of an MP4, over those from frame 0": ranges,
         "`train`, `bridge` on 40,000 vectors of 512 values, 10 folds, within 8 GB": many_clips,
-        "`predict` on one small clip, wall time": quickest("predict", "model.h5", folder / "clip.mp4"),
-        "`check`, wall time": quickest("check", "--config", folder / "studio.yaml"),
+        "`run --config ixmas.yaml` on the IXMAS subset, from video": preset,
+        "`predict` on one small clip, wall time": quickest("predict", "small.h5", folder / "clip.mp4"),
+        "`check`, wall time": quickest("check", "--config", folder / "small.yaml"),
     }
 
 
@@ -120,8 +131,9 @@ def footage() -> None:
         for own, program in programs.items():
             (folder / own).mkdir()
             runs.append(run := partial(run_command, folder=folder / own, program=program))
-            run("fit", "--config", folder / "studio.yaml", "--out", "model.h5")
-            run("predict", "model.h5", folder / "clip.mp4")  # compiles
+            for model in MODELS:
+                run("fit", "--config", folder / f"{model}.yaml", "--out", f"{model}.h5")
+            run("predict", "small.h5", folder / "clip.mp4")  # compiles
         for work, measure in _rows(folder).items():
             print(f"| {work} | {' | '.join(_or_failure(measure, run) for run in runs)} |", flush=True)
 

@@ -158,6 +158,6 @@ def test_a_motion_that_starts_near_a_cut_keeps_its_trajectories(monkeypatch, tmp
     for cut, early in zip(cuts, (22, 14, 9, 4, 0), strict=True):
         moving[cut - early : cut - early + 20] = 1
     saved(path, swinging()[moving.cumsum()])
-    counts, expected = ([len(rows) for rows in each[2]] for each in (read(path), uncut(monkeypatch, path)))
-    assert max(expected) > 30
-    np.testing.assert_allclose(counts, expected, rtol=0.25)
+    found, expected = (np.concatenate(each[2])[:, FRAME] for each in (read(path), uncut(monkeypatch, path)))
+    assert len(found) == pytest.approx(len(expected), rel=0.1)
+    assert (found % 15 == 0).sum() == pytest.approx((expected % 15 == 0).sum(), rel=0.2), "those seeded while still"
