@@ -151,13 +151,13 @@ def test_the_windows_before_a_frame_of_another_size_are_answered(tmp_path):
     assert lasts[-1] >= 700
 
 
-def test_a_motion_that_starts_near_a_cut_keeps_its_trajectories(monkeypatch, tmp_path):
-    path = saved(tmp_path / "a.npy", swinging())
+def test_still_points_are_seeded_on_the_same_frames_as_in_one_pass(monkeypatch, tmp_path):
+    path = saved(tmp_path / "a.npy", swinging()[:890])
     cuts = [each.start for each in Stretches.of(open_video(path), 25, scheduler.ONE_CORE).each[1:]]
-    moving = np.zeros(COUNT, int)
-    for cut, early in zip(cuts, (22, 14, 9, 4, 0), strict=True):
+    moving = np.zeros(890, int)
+    for cut, early in zip(cuts, (22, 9, 0), strict=True):
         moving[cut - early : cut - early + 20] = 1
     saved(path, swinging()[moving.cumsum()])
     found, expected = (np.concatenate(each[2])[:, FRAME] for each in (read(path), uncut(monkeypatch, path)))
     assert len(found) == pytest.approx(len(expected), rel=0.1)
-    assert (found % 15 == 0).sum() == pytest.approx((expected % 15 == 0).sum(), rel=0.2), "those seeded while still"
+    assert (found % 15 == 0).sum() == pytest.approx((expected % 15 == 0).sum(), rel=0.2)

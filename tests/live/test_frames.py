@@ -96,7 +96,7 @@ def test_forgetting_changes_no_answer_and_bounds_what_is_held(video_model, heat_
     clock = StepClock(reading.times)
     for known in reading.progress():
         reading.forget_before(known - 20)
-    lists = reading.times, reading._video.positions, reading._video._moving, clock.starts
+    lists = reading.times, reading._video.positions, reading._video.moving, clock.starts
     assert all(len(each) == 300 and len(each._values) < 130 for each in lists)
 
 

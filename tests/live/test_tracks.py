@@ -10,11 +10,11 @@ import pytest
 import jsrda as api
 from jsrda.errors import InputError
 from jsrda.features.person import Person
-from jsrda.features.trajectories import tracking
 from jsrda.features.trajectories.framing import frames_about, scale_groups, zoom_for
 from jsrda.features.trajectories.source import Trajectories
 from jsrda.features.trajectories.standard import Standard
 from jsrda.records import NO_MOTION
+from jsrda.trajectories import tracker
 from jsrda.trajectories.columns import MEAN_X, RELATIVE_Y
 from jsrda.video.mot import Track, read_tracks
 from tests.experiment.samples import jsrda, refusal, rows
@@ -46,8 +46,8 @@ def pair(takes):
 
 
 def test_each_person_gets_their_own_label_from_one_pass(video_model, pair, monkeypatch):
-    trackers, make = [], tracking.Tracker
-    monkeypatch.setattr(tracking, "Tracker", lambda *given: trackers.append(given) or make(*given))
+    trackers, make = [], tracker.Tracker
+    monkeypatch.setattr(tracker, "Tracker", lambda *given: trackers.append(given) or make(*given))
     found = video_model.predict("pair.npy", tracks="tracks/pair.txt")
     assert [(e.person, e.label, e.start, e.end) for e in found] == [(2, "punch", 30, 53), (7, "kick", 0, 23)]
     assert (found[0].start_seconds, found[0].end_seconds) == pytest.approx((1.2, 2.16)) and len(trackers) == 1
