@@ -62,6 +62,7 @@ class Cache:
     def format_of(self, kind: str, key: str) -> int | None:
         """The entry's format version, or None where it is missing or damaged."""
         with suppress(Unreadable), open_stored(self.path(kind, key), kind) as reader:
+            reader.get_tree()
             return reader.format()[1]
         return None
 

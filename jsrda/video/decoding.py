@@ -31,7 +31,7 @@ class Converter:
             self._format, self._interpolation = "gray", Interpolation.AREA
 
     def __call__(self, frame: av.VideoFrame) -> np.ndarray:
-        if self._reduces and frame.format.name in _LUMINANCE_FIRST:
+        if self._reduces and frame.format.name in _LUMINANCE_FIRST and frame.planes[0].line_size > 0:  # top down
             picture = _reduced_luminance(frame, self._width, self._height)
         else:
             picture = self._scaler.reformat(
@@ -46,9 +46,11 @@ def _reduced_luminance(frame: av.VideoFrame, width: int, height: int) -> np.ndar
     """By halving, then interpolating. FFmpeg's scaler would take as long as decoding a quiet scene."""
     plane = frame.planes[0]
     picture = np.ndarray((frame.height, frame.width), np.uint8, plane, strides=(plane.line_size, 1))  # type: ignore[arg-type]
-    while picture.shape[1] >= 2 * width and picture.shape[0] >= 2 * height:
-        half = picture.shape[1] // 2, picture.shape[0] // 2
-        picture = cv2.resize(picture, half, interpolation=cv2.INTER_AREA)
+    while picture.shape[1] >= 2 * width or picture.shape[0] >= 2 * height:
+        rows, columns = (
+            side // 2 if side >= 2 * least else side for side, least in zip(picture.shape, (height, width), strict=True)
+        )
+        picture = cv2.resize(picture, (columns, rows), interpolation=cv2.INTER_AREA)
     picture = cv2.resize(picture, (width, height))
     is_full_range = frame.color_range == ColorRange.JPEG or frame.format.name.startswith("yuvj")
     return picture if is_full_range else cv2.addWeighted(picture, 255 / 219, picture, 0, -16 * 255 / 219)

@@ -93,12 +93,7 @@ def with_reversed_words(monkeypatch):
 
 
 def test_a_fold_never_joins_vectors_of_two_fits(studio, monkeypatch):
-    save(
-        video_config(
-            studio,
-            methods=["source-only"],
-        )
-    )
+    save(video_config(studio, methods=["source-only"]))
     jsrda("train")
     expected = predictions()
     shutil.rmtree(CACHE.folder / "predictions")
@@ -119,6 +114,21 @@ def test_a_model_is_trained_on_the_vectors_of_its_own_encoder(studio, monkeypatc
     with_reversed_words(monkeypatch)
     again, fresh = api.fit(config, jobs=1), api.fit(config, cache="empty", jobs=1)
     np.testing.assert_array_equal(again.method.classifier_.coefficients_, fresh.method.classifier_.coefficients_)
+
+
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_vectors_of_format_1_are_trusted_beside_their_sound_encoder_alone(studio, is_damaged):
+    config = video_config(studio, methods=["source-only"])
+    api.fit(config, jobs=1)
+    make_vectors_plain()
+    (path,) = entries("encoders")
+    with h5py.File(path, "r+") as file:
+        file.attrs["format_version"] = 1
+        if is_damaged:
+            del file["array0"]
+    assert CACHE.format_of("encoders", path.stem) == (None if is_damaged else 1)
+    api.fit(config, jobs=1)
+    assert {CACHE.format_of("vectors", path.stem) for path in entries("vectors")} == {2 if is_damaged else 1}
 
 
 def test_clips_are_read_less_often_with_room_and_give_the_same_without(expected, monkeypatch):

@@ -47,10 +47,17 @@ def test_slow_and_faint_movers_are_tracked(speed, contrast, rests):
     assert sum(mark for _, mark in marked) == 150 * rests
 
 
-@pytest.mark.parametrize("turn", [0, 90])
-def test_the_decoder_gives_nearly_the_frames_that_are_reduced_afterwards(tmp_path, turn):
+@pytest.mark.parametrize(("turn", "stored"), [(0, "yuv420p"), (90, "yuv420p"), (0, "yuvj420p"), (0, "yuv420p10le")])
+def test_the_decoder_gives_nearly_the_frames_that_are_reduced_afterwards(tmp_path, turn, stored):
     colours = np.stack([scene(3, 960, 720), 255 - scene(3, 960, 720)[:, ::-1], scene(3, 960, 720)[:, :, ::-1]], axis=3)
-    path = encode(tmp_path / "a.mp4", colours, "libx264", given="bgr24", prepare=lambda s: s.set_display_rotation(turn))
+    path = encode(
+        tmp_path / "a.mp4",
+        colours,
+        "libx264",
+        given="bgr24",
+        stored=stored,
+        prepare=lambda s: s.set_display_rotation(turn),
+    )
     job = TrackingJob(path, TrajectorySettings(max_side=120), denoise=True)
     found, expected = (np.array([*each.open().denoised_frames()], float) for each in (replace(job, is_new=True), job))
     assert found.shape == expected.shape == ((3, 160, 120) if turn else (3, 120, 160))
