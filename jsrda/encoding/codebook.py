@@ -23,11 +23,8 @@ def fit_codebook(parts: list[np.ndarray], words: int, iterations: int, random: n
     members = np.full(len(rows), -1, np.int32)
     sizes = np.zeros(len(means), np.int32)
     changed = np.empty(len(means), np.int64)
-    next_search = 0
     for iteration in range(iterations):
-        if iteration == next_search:
-            # 0, 2, 10, 42, …: more searches would fit the samples 1% better, and other clips' rows no better.
-            next_search = 4 * iteration + 2
+        if iteration & (iteration + 1) == 0:  # 0, 1, 3, 7, …: the words move less and less
             if iteration and not sizes.all():
                 _restart_unused(rows, means, sizes, members)
             index = index_words(means, whole_space(means, width))
