@@ -12,7 +12,7 @@ from jsrda.trajectories.flow import dense_flow
 from jsrda.trajectories.planes import STRIDE, lay_out, level_view
 from jsrda.trajectories.refinement import COEFFICIENTS, SCRATCH_ROWS
 from jsrda.trajectories.resampling import plan_resampling
-from jsrda.trajectories.tiles import TILE_ROWS, TILED_LEVELS
+from jsrda.trajectories.tiles import LEAST_TILED_SIDE, TILE_ROWS, TILED_LEVELS
 
 
 @lru_cache(maxsize=8)
@@ -42,7 +42,7 @@ class Pyramid:
         self._earlier, self._later, self._warped = aligned(np.zeros, (3, COEFFICIENTS * self._size))
         flags = np.zeros(self._size // (LANES * TILE_ROWS), np.int64)
         self._workspace = (self.levels, *_plan(width, height), flags, *self.new_flows(1), self.scratch)
-        self._started = False
+        self._started, self._tiled_levels = False, TILED_LEVELS * (min(width, height) >= LEAST_TILED_SIDE)
 
     def new_images(self, count: int) -> list[Images]:
         return [Images(self.levels, buffer) for buffer in aligned(np.zeros, (count, self._size), np.uint8)]
@@ -54,12 +54,12 @@ class Pyramid:
     def flow_to_next(self, images: Images, flow: np.ndarray) -> None:
         """Take the next frame, and write the flow that leads to it (nothing for the first)."""
         self._earlier, self._later = self._later, self._earlier
-        dense_flow(images.buffer, self._earlier, self._later, flow, *self._workspace, self._started, TILED_LEVELS)
+        dense_flow(images.buffer, self._earlier, self._later, flow, *self._workspace, self._started, self._tiled_levels)
         self._started = True
 
     def flow_to_warped(self, images: Images, flow: np.ndarray) -> None:
         """The flow of the latest pair again, with `images` in place of its later frame."""
-        dense_flow(images.buffer, self._earlier, self._warped, flow, *self._workspace, True, TILED_LEVELS)
+        dense_flow(images.buffer, self._earlier, self._warped, flow, *self._workspace, True, self._tiled_levels)
 
     def score(self, images: Images) -> None:
         score_corners(images.buffer, self.levels, self.scores, self.best_scores, self.scratch)

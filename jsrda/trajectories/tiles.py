@@ -8,6 +8,7 @@ from jsrda.trajectories.planes import Plane, columns_from
 
 TILE_ROWS = 4
 TILED_LEVELS = 3  # the coarser ones are refined whole: they cost little, and could miss a small mover
+LEAST_TILED_SIDE = 128  # a person fills smaller frames: little would be saved, and events were found less well
 # In pixels a frame. A track that is kept has a step twenty times as long.
 _STILL = 0.05
 _MOST = 0.7  # of the tiles: leaving out the rest would save too little to be worth any error
