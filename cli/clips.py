@@ -118,7 +118,7 @@ def _show_answers(
     from jsrda.inference.model import Model
     from jsrda.inference.question import Question
     from jsrda.inference.windows import Window
-    from jsrda.parallel.scheduler import Scheduler
+    from jsrda.parallel.scheduler import ONE_CORE
     from jsrda.report.footage import Footage
     from jsrda.report.showing import check_output, show_answers
     from jsrda.video.mot import read_tracks
@@ -130,7 +130,7 @@ def _show_answers(
     footage = Footage(_footage_of(video, model, model_file), fps or model.fps)
     out = out or Path(f"{footage.path.absolute().stem}-events.mp4")
     check_output(footage, out)
-    found = list(answers(model, [footage.path], question, Scheduler(1)))
+    found = list(answers(model, [footage.path], question, ONE_CORE))
     labels = [each for each in found if not isinstance(each, InputError)]
     errors = [each for each in found if isinstance(each, InputError)]
     if errors and not labels and not (events and footage.is_damaged()):  # what decodes may hold no event

@@ -15,7 +15,7 @@ from jsrda.inference.people import check_sources, labels_by_person
 from jsrda.inference.question import Question
 from jsrda.inference.streams import Stream, stream_or_clips
 from jsrda.parallel.relay import relay
-from jsrda.parallel.scheduler import Scheduler
+from jsrda.parallel.scheduler import ONE_CORE, Scheduler
 from jsrda.records import Label
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def answers(model: "Model", paths: Any, question: Question, scheduler: Scheduler
         scheduler = source.scheduler_for_inputs(scheduler)
     if isinstance(given := stream_or_clips(paths, model.sources, question.fps), Stream):
         # It is read in this process, and a progress bar would have nothing to count.
-        return relay(Scheduler(1), "predict", partial(_stream_labels, model, question), [given], None)
+        return relay(ONE_CORE, "predict", partial(_stream_labels, model, question), [given], None)
     clips, sources = model.sources[0].find(given), _sources_for(model, question)
     if question.tracks:
         files = list(zip(clips, box_files(question.tracks, clips), box_files(question.boxes, clips), strict=True))
@@ -63,7 +63,7 @@ def _stream_labels(model: "Model", question: Question, stream: Stream) -> Iterat
             if stream.is_footage and (question.tracks or not (question.events or question.window)):
                 # No answer is due before its end, so it can be read just as a file is.
                 name = str(path := opened.enter_context(stream.saved()))
-                found = answers(model, [path], question, Scheduler(1))
+                found = answers(model, [path], question, ONE_CORE)
             else:
                 warm_up(model)
                 name, feeds = str(stream.path), opened.enter_context(stream.feeds())

@@ -18,7 +18,7 @@ from jsrda.inference.events import EventFinder
 from jsrda.inference.question import Question
 from jsrda.inference.windows import Window
 from jsrda.methods import Method
-from jsrda.parallel.scheduler import Scheduler
+from jsrda.parallel.scheduler import ONE_CORE
 from jsrda.records import NO_MOTION, UNKNOWN, Label
 from jsrda.store.own_files import MODEL_FILE
 from jsrda.store.storage import Unreadable, new_stored, open_stored
@@ -117,7 +117,7 @@ class Model:
         """The labels of `predict`, each as soon as it is known. The input is read only as they are asked for."""
         files = (Path(path) if path else None for path in (boxes, tracks))
         question = Question(Window.parse(window, step), events, threshold, all_scores, unknown, fps, *files)
-        for answer in answers(self, paths, question, Scheduler(1)):
+        for answer in answers(self, paths, question, ONE_CORE):
             if isinstance(answer, InputError):
                 raise answer
             yield answer

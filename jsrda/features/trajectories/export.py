@@ -85,7 +85,7 @@ def _spool_to_file(job: tuple[TrackingJob, Path]) -> int | InputError:
     clip, path = job
     try:
         with path.open("wb") as file:
-            spool(clip, video := clip.open(), file)
+            spool(clip.blocks(video := clip.open()), file)
             return video.tracked_count
     except InputError as error:
         return error

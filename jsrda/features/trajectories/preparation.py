@@ -121,7 +121,7 @@ class PreparedVideo(FrameLog):
             self.damage = damage
 
     def _measured(self, frames: Iterator[np.ndarray]) -> Iterator[tuple[np.ndarray, Noise | None]]:
-        for frame, noise in (measured_live if self.video.is_live else measured)(frames):
+        for frame, noise in (measured_live if self.is_live else measured)(frames):
             self.noisy |= noise is not None
             yield frame, noise
 

@@ -15,7 +15,7 @@ from jsrda.features.trajectories.standard import Standard
 from jsrda.features.trajectories.stitching import StitchedVideo
 from jsrda.features.trajectories.stretches import Stretches
 from jsrda.features.trajectories.survey import survey, survey_in_stretches
-from jsrda.features.trajectories.tracking import Spool, Steps, TrackingJob, gathered
+from jsrda.features.trajectories.tracking import Spool, Steps, TrackingJob, gathered, spool
 from jsrda.parallel.scheduler import Scheduler
 from jsrda.trajectories import set_relative_time
 from jsrda.trajectories.columns import FRAME
@@ -58,8 +58,7 @@ class TrackedRecording(Recording):
 
     def whole(self) -> Blocks | None:
         file = self._files.enter_context(SpooledTemporaryFile(_HELD_BYTES))  # noqa: SIM115
-        for rows in gathered(rows for _, rows in self._steps):
-            file.write(rows.data)
+        spool(gathered(rows for _, rows in self._steps), file)
         return Spool(file, self._video.tracked_count) if file.tell() and self._video.moves() else None
 
     def progress(self) -> Iterator[int]:

@@ -90,7 +90,7 @@ class TrackingJob:
                     boxes[count] = found
                 yield rescaling.adopted(frame) if is_live else frame
 
-        is_live, tracked = video.video.is_live, video.tracked_frames()
+        is_live, tracked = video.is_live, video.tracked_frames()
         marked = with_rests(tracked, bool(self.start)) if self.is_new and not is_live else zip(tracked, repeat(False))
         with self.working():
             # Tracking starts afresh after a rest, and where live footage changes its scale.
@@ -156,9 +156,9 @@ class Spool:
             yield rows
 
 
-def spool(job: TrackingJob, video: PreparedVideo, file: IO[bytes]) -> None:
+def spool(blocks: Iterable[np.ndarray], file: IO[bytes]) -> None:
     """Write the clip's rows for a `Spool`."""
-    for rows in job.blocks(video):
+    for rows in blocks:
         file.write(rows.data)
 
 
