@@ -166,6 +166,15 @@ class Pointer:
             raw = emit().fptoui(raw, ir.VectorType(self.element, raw.type.count))
         emit().store(raw, self._span(offset, raw.type.count), align=1)
 
+    def prefetch(self, offset: Any) -> None:
+        """Start to fetch an element's cache line. Any address will do."""
+        from numba.core import cgutils
+
+        address = (self + offset).view(ir.IntType(8)).raw
+        kind = ir.FunctionType(ir.VoidType(), [address.type, INT32, INT32, INT32])
+        function = cgutils.get_or_insert_function(emit().module, kind, "llvm.prefetch.p0")
+        emit().call(function, [address, INT32(0), INT32(2), INT32(1)])  # to read data, into the second level
+
     def item(self, offset: Any) -> Any:
         return Value(emit().load((self + offset).raw))
 
@@ -227,6 +236,16 @@ def shuffle(vectors: Sequence[Any], lanes: Sequence[int]) -> Any:
     """The given lanes of one vector, or of two laid end to end."""
     order = ir.VectorType(INT32, len(lanes))(list(lanes))
     return Value(emit().shuffle_vector(vectors[0].raw, vectors[-1].raw, order))
+
+
+def permute(vector: Any, lanes: Any) -> Any:
+    """`shuffle` with lanes that are known only at run time, as floats. It needs AVX-512."""
+    from numba.core import cgutils
+
+    places = emit().fptosi(lanes.raw, ir.VectorType(INT32, LANES))
+    kind = ir.FunctionType(VECTOR, [VECTOR, places.type])
+    function = cgutils.get_or_insert_function(emit().module, kind, "llvm.x86.avx512.permvar.sf.512")
+    return Value(emit().call(function, [vector.raw, places]))
 
 
 def straddle(first: Any, second: Any, start: int) -> Any:

@@ -47,6 +47,8 @@ def median_filter(source: Plane, target: Plane, tiles: Tiles, scratch: Pointer) 
             new_rows = [source.row(source.replicated(y + offset), channel) for offset in (2, 3)]
             for x in source.blocks():
                 moves, medians = tiles.moves(x, y), [Variable(0), Variable(0)]
+                for row in 4, 5:
+                    target.row(y + row, channel).prefetch(x)
                 with when(moves | tiles.moves(x, y + 4)):
                     for median, value in zip(medians, _round(new_rows, x, y, scratch), strict=True):
                         median.value = select(moves, value, 0)

@@ -35,12 +35,14 @@ class _Equations:
             self._weights[x] = _edge_weight(columns_from(x), flow.width)
 
     def write(self, first: Plane, second: Plane, top: Any) -> None:
-        for offset in steps(0, TILE_ROWS):
-            y = first.replicated(top + offset)
-            row = y.to(VECTOR)
-            row_weight = _edge_weight(row, first.height)
-            for x in self._tiles.moving_blocks(top):
-                columns = columns_from(x)
+        for x in self._tiles.moving_blocks(top):
+            for offset in steps(0, TILE_ROWS):
+                y = first.replicated(top + offset)
+                # The processor cannot foresee short runs of tiles, and a large level does not fit in its cache.
+                for line in first.rows(y + TILE_ROWS) + second.rows(y + TILE_ROWS + 1) + self._flow.rows(y + TILE_ROWS):
+                    line.prefetch(x)
+                row, columns = y.to(VECTOR), columns_from(x)
+                row_weight = _edge_weight(row, first.height)
                 u, v = (line[x] for line in self._flow.rows(y))
                 to_x, to_y = columns + u, row + v
                 inside = (minimum(to_x, to_y) >= 0) & (to_x < first.width - 1) & (to_y < first.height - 1)

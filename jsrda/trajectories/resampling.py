@@ -5,7 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from jsrda.lanes import INDEX, LANES, Pointer, Variable, aligned, apply, maximum, repeat_while, select, steps, when
+from jsrda.lanes import (
+    HAS_AVX512,
+    INDEX,
+    LANES,
+    Pointer,
+    Variable,
+    aligned,
+    apply,
+    maximum,
+    permute,
+    repeat_while,
+    select,
+    steps,
+    when,
+)
 from jsrda.trajectories.planes import HEIGHT, SCALES, WIDTH, Plane, neighbours
 
 SHRINK, ENLARGE = range(2)
@@ -41,6 +55,20 @@ def _band(source: int, target: int, taps: np.ndarray, group: int) -> np.ndarray:
     return band
 
 
+def _diagonal(band: np.ndarray) -> np.ndarray:
+    """A band along x without its zeros, if it does not shrink: then a vector of inputs holds a tap for every output.
+
+    After the first input come each output's offset from it, and then the weights from there on, (taps, LANES).
+    """
+    weights = band[:, LANES:].reshape(len(band), -1, LANES)
+    used, inputs = weights != 0, np.arange(weights.shape[1])[:, None]
+    starts = np.minimum(used.argmax(axis=1), LANES - 1)[:, None]
+    count = (used * inputs - starts).max() + 1
+    starts = np.minimum(starts, len(inputs) - count)
+    taps = np.take_along_axis(weights, starts + inputs[:count], axis=1)
+    return np.hstack([band[:, :LANES], starts[:, 0], taps.reshape(len(band), -1)])
+
+
 def plan_resampling(levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Every level's bands in one buffer, and their (start, row length): (levels, SHRINK or ENLARGE, y or x, 2).
 
@@ -53,6 +81,8 @@ def plan_resampling(levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         for axis, (side, group, gain) in enumerate([(HEIGHT, ROW_GROUP, SCALES[1]), (WIDTH, LANES, 1)]):
             for kind, source, taps in (SHRINK, levels[0], _blur_taps(SCALES[index])), (ENLARGE, coarser, [gain]):
                 band = _band(source[side], level[side], np.array(taps, float), group)
+                if HAS_AVX512 and side == WIDTH and source[side] <= level[side]:
+                    band = _diagonal(band)
                 plans[index, kind, axis] = size, band.shape[1]
                 bands.append(np.pad(band.ravel(), (0, -band.size % LANES)))
                 size += len(bands[-1])
@@ -75,15 +105,24 @@ def resample(source: Plane, target: Plane, bands: Pointer, plan: Pointer, scratc
                 for line, total in zip(between, sums, strict=True):
                     line[x] = total.value
             for x in target.blocks():
-                band = bands + (across + x // LANES * across_length)
-                first = band.item(0).to(INDEX)
-                sums = [Variable(0) for _ in between]
-                for tap in steps(0, across_length // LANES - 1):
-                    weights = band[tap * LANES + LANES]
-                    for line, total in zip(between, sums, strict=True):
-                        total.value += weights * line.item(first + tap)
+                band, sums = bands + (across + x // LANES * across_length), [Variable(0) for _ in between]
+                with when(source.width > target.width * int(HAS_AVX512)):
+                    _add_across(sums, between, band, across_length, is_diagonal=False)
+                if HAS_AVX512:
+                    with when(source.width <= target.width):
+                        _add_across(sums, between, band, across_length, is_diagonal=True)
                 for row, total in enumerate(sums):
                     target.row(y + row, channel)[x] = total.value
+
+
+def _add_across(sums: list[Variable], lines: list[Pointer], band: Pointer, length: Any, *, is_diagonal: bool) -> None:
+    first, header = band.item(0).to(INDEX), 1 + is_diagonal
+    for tap in steps(0, length // LANES - header):
+        weights = band[(tap + header) * LANES]
+        for line, total in zip(lines, sums, strict=True):
+            total.value += weights * (
+                permute(line[first + tap], band[LANES]) if is_diagonal else line.item(first + tap)
+            )
 
 
 def sample(plane: Plane, x: Any, y: Any, shift_x: Any, shift_y: Any, inside: Any) -> list[Any]:
