@@ -53,6 +53,7 @@ def _score_level(images: Any, level: Any, output: Any, best: Any, scratch: Any) 
                 score = (xx + yy) * 0.5 - apply("sqrt", gap * gap + xy * xy)
                 score = select(columns_from(x) < image.width, score, 0)
                 scores.row(y - 2)[x] = score
+                scores.row(y).prefetch(x)
                 highest.value = maximum(highest.value, score)
     best.set_item(0, fold(highest.value, maximum).lane(0))
 

@@ -36,6 +36,7 @@ EDGE_SUMS = 3 * _EDGE
 _TIME_CELL = (2 * SPACE_CELLS + 1) * LANES
 _STEPS_PER_CELL = STEPS // TIME_CELLS
 _HOF = 1
+_AHEAD = 4  # rows
 _STILLNESS = 0.4
 _OFFSET = 0.05
 _ARCTANGENT = np.array([0.99978784, -0.32580840, 0.15557865, -0.04432656]) * BINS / (2 * np.pi)
@@ -79,6 +80,8 @@ def _vote_row(images: Any, flows: Any, level: Any, y: Any, cover: Any, sums: Any
     above, below = select(inner, y - 1, y), select(inner, y + 1, y)
     for x in image.blocks():
         with when(cover.item(x // LANES) > 0):
+            for line in image.row(y + _AHEAD), *flow.rows(y + _AHEAD):  # the frame has left the cache by now
+                line.prefetch(x)
             columns = columns_from(x)
             inside = (columns > 0) & (columns < image.width - 1)
             fields = [
