@@ -13,7 +13,7 @@ import numpy as np
 
 from jsrda.encoding import Series
 from jsrda.features.columns import Columns
-from jsrda.features.skeleton.files import read_joints
+from jsrda.features.skeleton.files import open_joints
 from jsrda.features.skeleton.rows import COLUMNS
 from jsrda.features.skeleton.source import Skeleton
 from jsrda.methods.bridge import Bridge
@@ -51,9 +51,12 @@ def rows_after(change: Change, files: list[Path], *, reorder: bool = True) -> li
     source, random, found = Skeleton({}), np.random.default_rng(0), []
     with TemporaryDirectory() as folder:
         for file in files:
-            np.save(changed := Path(folder, "clip.npy"), change(read_joints(file, reorder=reorder), random))
+            np.save(
+                changed := Path(folder, "clip.npy"),
+                change(np.array(open_joints(file, reorder=reorder)(), float), random),
+            )
             measured = source.measure(changed, None)
-            found.append(source.rows(measured.values, measured.times[:-1]))
+            found.append(source.rows(measured.values[:], measured.times[:-1]))
     return found
 
 

@@ -98,7 +98,7 @@ def _samples(source: Source, path: Path, fps: float | None) -> Iterator[tuple[fl
     frames: Iterator[tuple[np.ndarray, float]]
     if isinstance(source, ArraySource):
         measured = source.measure(source.file_of(path), fps)
-        values = np.nan_to_num(measured.values.reshape(len(measured.values), -1).astype(np.float32))
+        values = np.nan_to_num(measured.values[:].reshape(len(measured.values), -1).astype(np.float32))
         frames = zip(values / (values.std(axis=0) + 1e-9), measured.times, strict=False)
     else:
         frames = (frame[:2] for frame in open_video(path, fps=fps).timed_frames())

@@ -1,9 +1,10 @@
 """The source `arrays`: users' own features, in a .npy file for each clip."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,9 @@ import numpy as np
 
 from jsrda.errors import InputError
 from jsrda.features.columns import Columns, columns_of
-from jsrda.features.per_frame.array_source import ArraySource, whole_array
+from jsrda.features.per_frame.array_source import ArraySource, Mapped, pieces, whole_array
 from jsrda.features.per_frame.measured import Measured, steady_times
+from jsrda.features.per_frame.spooled import joined
 from jsrda.store.registry import storable
 
 MANY_LENGTHS = 3  # an axis with so many is time; one with two may be two extractors' widths
@@ -51,14 +53,15 @@ class Arrays(ArraySource):
         return {"time_axis": time_axis_of(shapes)}
 
     def measure(self, file: Path, fps: float | None) -> Measured:
+        return self._measured(file, partial(self._frames_in, file), fps)
+
+    def _frames_in(self, file: Path) -> np.ndarray:
         array = whole_array(file)
         if self.time_axis is None and array.size != max(array.shape):
             raise InputError(f"{file}: its shape is {array.shape}, but the dataset has one vector for each clip")
         if self.time_axis is None or array.ndim <= max(1, self.time_axis):
-            frames = array[None]
-        else:
-            frames = np.moveaxis(array, self.time_axis, 0)
-        return self.measure_frames(file, frames, fps)
+            return array[None]
+        return np.moveaxis(array, self.time_axis, 0)
 
     def check_frame(self, name: Path, number: int, frame: np.ndarray) -> None:
         if self.time_axis is None:
@@ -67,13 +70,25 @@ class Arrays(ArraySource):
             raise InputError(f"{name}: frame {number} has NaN, infinite or too large values; fill or remove them")
 
     def measure_frames(self, name: Path, frames: np.ndarray, fps: float | None) -> Measured:
-        kind = frames.dtype.newbyteorder("=") if frames.itemsize < 4 else np.float32  # small types keep the cache small
-        with np.errstate(over="ignore"):
-            values = np.array(frames, kind, order="C").reshape(len(frames), -1)
-        if (bad := np.flatnonzero(~(np.abs(values).max(axis=1).astype(float) < LARGEST))).size:
+        return self._measured(name, lambda: frames, fps)
+
+    def _measured(self, name: Path, mapped: Mapped, fps: float | None) -> Measured:
+        is_sound = []
+
+        def blocks() -> Iterator[np.ndarray]:
+            for frames, _ in pieces(mapped):
+                # Small types keep the cache small.
+                kind = frames.dtype.newbyteorder("=") if frames.itemsize < 4 else np.float32
+                with np.errstate(over="ignore"):
+                    block = np.array(frames, kind, order="C").reshape(len(frames), -1)
+                is_sound.append(np.abs(block).max(axis=1).astype(float) < LARGEST)
+                yield block
+
+        values = joined(blocks())
+        if (bad := np.flatnonzero(~np.concatenate(is_sound))).size:
             where = f" in {len(bad):,} of its frames, from frame {bad[0]}" if len(values) > 1 else ""
             raise InputError(f"{name}: it has NaN, infinite or too large values{where}; fill or remove them")
-        return Measured(values, steady_times(len(values), fps), values.shape[1])
+        return Measured(values, steady_times(len(values), fps), values[:1].shape[1])
 
     def rows(self, values: np.ndarray, times: np.ndarray) -> np.ndarray:
         return values.astype(np.float32, copy=False)

@@ -11,6 +11,7 @@ from scipy import ndimage
 from jsrda.features.heat import warmth
 from jsrda.features.heat.blob import MEASURES, measure_blobs
 from jsrda.features.heat.source import Heat
+from jsrda.features.per_frame import spooled
 from jsrda.video import open_video, stills
 from tests.heat.rooms import FPS, action, blob, filmed, recording, write_log
 
@@ -118,8 +119,9 @@ def test_a_long_file_is_read_twice_in_blocks_and_gives_the_same(monkeypatch):
     at_once = HEAT.measure(path, FPS)
     monkeypatch.setattr(warmth, "_HELD_BYTES", 1)
     monkeypatch.setattr(stills, "BLOCK_BYTES", 7 * 1024)
+    monkeypatch.setattr(spooled, "HELD_BYTES", 5000)
     assert len(list(open_video(path).picture_blocks())) > 10
-    np.testing.assert_allclose(HEAT.measure(path, FPS).values, at_once.values, rtol=1e-3, atol=1e-3)
+    np.testing.assert_allclose(HEAT.measure(path, FPS).values[:], at_once.values, rtol=1e-3, atol=1e-3)
 
 
 @pytest.mark.parametrize("count", [1, 2, 300])

@@ -156,7 +156,7 @@ def test_only_northwestern_uclas_files_are_reordered():
     rolled = np.roll(walking, 13, axis=0)
     for name, reorder, expected in [("a04_s01_e00_v01", 1, walking), ("a04_s01_e00_v01", 0, rolled), ("a", 1, rolled)]:
         (file := Path(f"{name}.json")).write_text(json.dumps({"skeletons": rolled.tolist()}))
-        np.testing.assert_array_equal(files.read_joints(file, reorder=reorder), expected)
+        np.testing.assert_array_equal(files.open_joints(file, reorder=reorder)(), expected)
     there_and_back = np.concatenate([walking, walking[::-1]])
     np.testing.assert_array_equal(files.in_recorded_order(there_and_back), there_and_back)
 
@@ -169,7 +169,6 @@ def test_only_northwestern_uclas_files_are_reordered():
         (np.ones((9, 60)), r"not \(9, 60\)"),
         (np.ones((9, 2, 17, 3)), "one person"),
         (np.ones((0, 20, 3)), "empty"),
-        (np.ones((101, 20, 3)), "the limit is 100"),
         (np.ones((9, 20, 3), complex), "real numbers"),
         (np.array([{"a": 1}]), "real numbers"),
         ('{"skeletons": [[[1, 2', "truncated or not JSON"),
@@ -182,7 +181,6 @@ def test_only_northwestern_uclas_files_are_reordered():
     ids=lambda value: str(getattr(value, "shape", value))[:20],
 )
 def test_bad_files_are_named_with_the_cause(content, cause, monkeypatch):
-    monkeypatch.setattr(files, "MAX_FRAMES", 100)
     monkeypatch.setattr(files, "MAX_JSON_BYTES", 10_000)
     if isinstance(content, str):
         (file := Path("clip.json")).write_text(content)

@@ -15,9 +15,12 @@ from jsrda.features.heat.warmth import live_warmth_of, warmth_of
 from jsrda.features.per_frame.following import FollowedRecording
 from jsrda.features.per_frame.measured import Measured, in_half_precision
 from jsrda.features.per_frame.source import FrameSource
+from jsrda.features.per_frame.spooled import joined
 from jsrda.store.registry import storable
 from jsrda.video import Damaged, TimedFrame, frame_times, open_video
 from jsrda.video.blocks import one_by_one
+
+_MENDED_AT_ONCE = 4096  # frames
 
 
 @storable("heat")
@@ -31,19 +34,27 @@ class Heat(FrameSource):
         return COLUMNS
 
     def measure(self, file: Path, fps: float | None) -> Measured:
-        video, measures, times = open_video(file, fps=fps), [], []
-        before, damage = None, None
-        try:
-            for frames, starts, durations in warmth_of(video):
-                measures.append(measure_blobs(frames, frames[0] if before is None else before, video.fps))
-                times.append(starts)
-                before, end = frames[-1], starts[-1] + durations[-1]
-        except Damaged as error:
-            damage = str(error)
-        values, clock = np.concatenate(measures), np.append(np.concatenate(times), end)
+        video, times, before = open_video(file, fps=fps), list[np.ndarray](), None
+        end, damage = 0.0, None
+
+        def measures() -> Iterator[np.ndarray]:
+            nonlocal before, end, damage
+            try:
+                for frames, starts, durations in warmth_of(video):
+                    yield measure_blobs(frames, frames[0] if before is None else before, video.fps)
+                    times.append(starts)
+                    before, end = frames[-1], starts[-1] + durations[-1]
+            except Damaged as error:
+                damage = str(error)
+
+        values = joined(measures())
+        clock = np.append(np.concatenate(times), end)
         if damage:  # a log's broken rows keep their numbers, so the row before stands in for each
             read, clock = clock[:-1], frame_times(file, fps)
-            values = values[np.maximum(np.searchsorted(read, clock[:-1], side="right") - 1, 0)]
+            rows = np.maximum(np.searchsorted(read, clock[:-1], side="right") - 1, 0)
+            parts = np.array_split(rows, len(rows) // _MENDED_AT_ONCE + 1)
+            whole_rows = values
+            values = joined(whole_rows[part[0] : part[-1] + 1][part - part[0]] for part in parts)
         return Measured(values, clock, f"{video.width}×{video.height}", damage)
 
     def live(self, feed: Feed, boxes: Path | None) -> Recording:

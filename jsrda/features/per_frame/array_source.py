@@ -1,7 +1,7 @@
 """What the sources that read a .npy file for each clip share."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +25,9 @@ from jsrda.records import Clip
 from jsrda.store.cache import Cache
 from jsrda.video import TimedFrame
 from jsrda.video.stills import map_array
+
+Mapped = Callable[[], np.ndarray]  # gives a file's frames, mapped afresh: the pages of a map count as memory
+PIECE_VALUES = 1 << 19
 
 
 @dataclass
@@ -62,7 +65,7 @@ class ArraySource(FrameSource):
                 raise error
             has_fitted |= measured.form is not None
             # Once the input has proved to be of the right form, a span that seems otherwise is a tracker's glitch.
-            return None if error else self.clear_rows(measured.values, times)
+            return None if error else self.clear_rows(measured.values[:], times)
 
         return FollowedRecording(feed.path, given.fps, frames(), rows)
 
@@ -105,3 +108,12 @@ def whole_array(file: Path) -> np.ndarray:
     if array.size > MAX_VALUES:
         raise InputError(f"{file}: it has {array.size:,} values; the limit is {MAX_VALUES:,}")
     return array
+
+
+def pieces(mapped: Mapped, margin: int = 0) -> Iterator[tuple[np.ndarray, slice]]:
+    """Some frames at a time, with `margin` more on each side, and where they lie among those."""
+    frames = mapped()
+    count, length = len(frames), max(1, 4 * margin, PIECE_VALUES // frames[0].size)
+    for first in range(0, count, length):
+        before = min(first, margin)
+        yield (mapped() if first else frames)[first - before : first + length + margin], slice(before, before + length)

@@ -72,7 +72,7 @@ class FrameRows(ClipRows):
     ) -> Value:
         def load() -> tuple[np.ndarray, np.ndarray]:
             measured = _measured(self.source, self.file, self.file_key, cache)
-            return measured.values, measured.times
+            return measured.values[:], measured.times
 
         def rows() -> tuple[np.ndarray]:
             values, times = (array[self.first : self.last + 1] for array in _files.get(self.file_key, load))
@@ -145,5 +145,5 @@ def _measured(source: "FrameSource", file: Path, key: str, cache: Cache) -> Meas
     if _key(source, file, cache) != key:
         raise InputError(f"{file}: the clip changed during the run")
     if not measured.damage:  # its message names the file, and a copy may lie elsewhere
-        cache.store(KIND, key, vars(measured))
+        cache.store(KIND, key, vars(measured) | {"values": measured.values[:]})
     return measured

@@ -7,12 +7,13 @@ from typing import Any, Self
 import numpy as np
 
 from jsrda.errors import InputError
+from jsrda.features.per_frame.spooled import SpooledFrames
 from jsrda.video.source import DEFAULT_FPS
 
 
 @dataclass(frozen=True)
 class Measured:
-    values: np.ndarray  # (frames, ...)
+    values: np.ndarray | SpooledFrames  # (frames, ...)
     times: np.ndarray  # (frames + 1,) seconds: each frame's start, then the last one's end
     form: Any = None  # a number or text that all files of a dataset must share, such as their number of columns
     damage: str | None = None  # of footage, part of which is lost

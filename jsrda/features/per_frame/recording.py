@@ -1,5 +1,6 @@
 """The rows of a new file, whole or span by span."""
 
+from array import array
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,7 +27,7 @@ class MeasuredRecording(Recording):
                 self._clock = self._measured.along(frame_times(clip, fps), file, clip).times
             except InputError as misfit:
                 self._misfit = misfit
-        self.name, self.times = str(clip), self._clock[:-1].tolist()
+        self.name, self.times = str(clip), array("d", self._clock[:-1].astype(float).tobytes())
         self.fps = round(1 / float(np.median(np.diff(self._clock)) or self._clock[-1] / len(self.times)), 6)
 
     def whole(self) -> Blocks | None:

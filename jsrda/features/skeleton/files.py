@@ -6,22 +6,23 @@ from pathlib import Path
 import numpy as np
 
 from jsrda.errors import InputError
-from jsrda.features.per_frame.array_source import whole_array
+from jsrda.features.per_frame.array_source import Mapped, whole_array
 from jsrda.features.skeleton.body import lengths
 from jsrda.filenames import NUMA_SKELETON
 from jsrda.video.source import naming_errors
 
-MAX_FRAMES = 500_000  # over five hours; preparing them takes about 2 GB
 MAX_JOINTS = 600  # MediaPipe's holistic model has 543
 MAX_JSON_BYTES = 256 << 20
 SEAM = 3  # usual steps: the jump from an action's end back to its start is longer
 
 
-def read_joints(file: Path, *, reorder: bool) -> np.ndarray:
-    """(frames, joints, 2 to 4) float64."""
-    is_json = file.suffix.lower() == ".json"
-    joints = joints_in(file, _read_json(file) if is_json else whole_array(file))
-    return in_recorded_order(joints) if reorder and is_json and NUMA_SKELETON.fullmatch(file.stem) else joints
+def open_joints(file: Path, *, reorder: bool) -> Mapped:
+    """(frames, joints, 2 to 4) numbers."""
+    if file.suffix.lower() != ".json":
+        return lambda: joints_in(file, whole_array(file))
+    joints = joints_in(file, _read_json(file))
+    joints = in_recorded_order(joints) if reorder and NUMA_SKELETON.fullmatch(file.stem) else joints
+    return lambda: joints
 
 
 def joints_in(file: Path, array: np.ndarray) -> np.ndarray:
@@ -34,9 +35,7 @@ def joints_in(file: Path, array: np.ndarray) -> np.ndarray:
         array = array[None]
     if array.ndim != 3 or not 2 <= array.shape[2] <= 4 or array.shape[1] > MAX_JOINTS:
         raise InputError(f"{file}: a skeleton is (frames, joints, 2 to 4 columns) of one person, not {given}")
-    if len(array) > MAX_FRAMES:
-        raise InputError(f"{file}: it has {len(array):,} frames; the limit is {MAX_FRAMES:,}, so cut it into parts")
-    return np.array(array, float)
+    return array
 
 
 def in_recorded_order(joints: np.ndarray) -> np.ndarray:
