@@ -21,6 +21,7 @@ from .options import (
     dataset_options,
     finish,
     fps_option,
+    jobs_option,
     set_option,
     work_options,
 )
@@ -75,6 +76,7 @@ def extract(videos: tuple[Path, ...], style: str | None, camera: str | None, box
 @fps_option
 @config_option
 @set_option
+@jobs_option
 def show(
     video: Path,
     model: Path | None,
@@ -112,13 +114,14 @@ def _show_answers(
     window: str | None,
     step: str | None,
     tracks: Path | None,
+    jobs: int | None,
 ) -> None:
     from jsrda.features.inputs import box_files
     from jsrda.inference.answering import answers
     from jsrda.inference.model import Model
     from jsrda.inference.question import Question
     from jsrda.inference.windows import Window
-    from jsrda.parallel.scheduler import ONE_CORE
+    from jsrda.parallel.scheduler import Scheduler
     from jsrda.report.footage import Footage
     from jsrda.report.showing import check_output, show_answers
     from jsrda.video.mot import read_tracks
@@ -130,7 +133,7 @@ def _show_answers(
     footage = Footage(_footage_of(video, model, model_file), fps or model.fps)
     out = out or Path(f"{footage.path.absolute().stem}-events.mp4")
     check_output(footage, out)
-    found = list(answers(model, [footage.path], question, ONE_CORE))
+    found = list(answers(model, [footage.path], question, Scheduler(jobs)))
     labels = [each for each in found if not isinstance(each, InputError)]
     errors = [each for each in found if isinstance(each, InputError)]
     if errors and not labels and not (events and footage.is_damaged()):  # what decodes may hold no event

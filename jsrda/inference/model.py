@@ -18,7 +18,7 @@ from jsrda.inference.events import EventFinder
 from jsrda.inference.question import Question
 from jsrda.inference.windows import Window
 from jsrda.methods import Method
-from jsrda.parallel.scheduler import ONE_CORE
+from jsrda.parallel.scheduler import Scheduler
 from jsrda.records import NO_MOTION, UNKNOWN, Label
 from jsrda.store.own_files import MODEL_FILE
 from jsrda.store.storage import Unreadable, new_stored, open_stored
@@ -69,6 +69,7 @@ class Model:
         all_scores: bool = False,
         unknown: bool = False,
         tracks: str | Path | None = None,
+        jobs: int | None = 1,
     ) -> list[Label]:
         """A label for each video, frame folder, or clip under a folder; with `window`, a timeline for each.
 
@@ -83,6 +84,8 @@ class Model:
         model chose for one. `all_scores` adds each class's probability, and `unknown` allows that answer. With
         `tracks`, a MOT file or a folder with one for each clip, each person gets answers of their own.
 
+        `jobs` processes share the clips, or the stretches of a long one; None uses all cores. The labels are the same.
+
         Raises InputError at the first unreadable clip. Its `labels` are the answers up to there, including those for
         what decodes of a damaged recording.
         """
@@ -91,6 +94,7 @@ class Model:
             "threshold": threshold,
             "all_scores": all_scores,
             "unknown": unknown,
+            "jobs": jobs,
         }
         labels: list[Label] = []
         try:
@@ -113,11 +117,12 @@ class Model:
         all_scores: bool = False,
         unknown: bool = False,
         tracks: str | Path | None = None,
+        jobs: int | None = 1,
     ) -> Iterator[Label]:
         """The labels of `predict`, each as soon as it is known. The input is read only as they are asked for."""
         files = (Path(path) if path else None for path in (boxes, tracks))
         question = Question(Window.parse(window, step), events, threshold, all_scores, unknown, fps, *files)
-        for answer in answers(self, paths, question, ONE_CORE):
+        for answer in answers(self, paths, question, Scheduler(jobs)):
             if isinstance(answer, InputError):
                 raise answer
             yield answer

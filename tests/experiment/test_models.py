@@ -10,6 +10,7 @@ import pytest
 import jsrda as api
 from jsrda.encoding import joined
 from jsrda.inference.question import Question
+from jsrda.parallel import relay
 from jsrda.video import open_video, write_video
 from tests.experiment.samples import ended, jsrda, refusal, rows, save, start, video_config
 
@@ -36,6 +37,13 @@ def test_a_moved_model_predicts_the_same_in_a_new_process(studio, method, task):
     out, _ = ended(start("predict", "m.h5", *clips, "--jobs", 2, cwd="else where"))
     assert rows(out) == [{"clip": each.clip, "label": each.label, "score": f"{each.score:.4f}"} for each in expected]
     assert api.Model.load("else where/m.h5").predict(clips) == expected
+
+
+def test_predict_takes_more_processes_only_when_asked(studio, model, monkeypatch):
+    pools, pool, clips = [], relay.local_pool, sorted(studio.glob("*/*_b.avi"))
+    monkeypatch.setattr(relay, "local_pool", lambda workers, work: pools.append(workers) or pool(workers, work))
+    assert model.predict(clips) == model.predict(clips, jobs=2)
+    assert pools == [2]
 
 
 @pytest.mark.parametrize(("window", "step", "spans"), [(30, None, 15), ("1s", 40, 40), (500, None, 250)])
