@@ -8,7 +8,8 @@ from importlib import import_module
 from threadpoolctl import threadpool_info
 
 COMPARISONS = ("extraction", "encoding", "sources", "methods", "interfaces", "events")
-FULL_SIZE = ("ixmas", "wvu", "recording", "footage", "growth")
+IN_SCALE = ("ixmas", "wvu", "recording")  # the other parts each have a module
+FULL_SIZE = (*IN_SCALE, "footage", "growth", "learning")
 
 
 def main(parts: list[str]) -> None:
@@ -20,7 +21,7 @@ def main(parts: list[str]) -> None:
             sys.exit("Set JSRDA_TEST_DATA to the folder with ixmas-subset/, idt/ and timing/: see docs/performance.md")
         compare(compared)
     for part in (part for part in parts if part in FULL_SIZE):
-        getattr(import_module(f"scripts.bench.{part if part in ('footage', 'growth') else 'scale'}"), part)()
+        getattr(import_module(f"scripts.bench.{'scale' if part in IN_SCALE else part}"), part)()
 
 
 def compare(parts: list[str]) -> None:

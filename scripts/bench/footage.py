@@ -39,10 +39,10 @@ def _scene(count: int, size: tuple[int, int], *, is_still: bool = False) -> Iter
             yield frames[last - abs(number % (2 * last) - last)]
 
 
-def _record(path: Path, frames: Iterator[np.ndarray]) -> None:
+def record(path: Path, frames: Iterator[np.ndarray], fps: int = 25) -> None:
     """As a recorder would: at a low bit rate, which is cheap to decode, and so the harder yardstick."""
     with av.open(str(path), "w") as file:
-        stream = file.add_stream("libx264", 25, {"preset": "veryfast", "crf": "23"})
+        stream = file.add_stream("libx264", fps, {"preset": "veryfast", "crf": "23"})
         for frame in frames:
             if not stream.codec_context.is_open:
                 stream.height, stream.width = frame.shape[:2]
@@ -51,9 +51,9 @@ def _record(path: Path, frames: Iterator[np.ndarray]) -> None:
 
 
 def _write_inputs(folder: Path) -> None:
-    _record(folder / "busy.mp4", _scene(MINUTE, (1920, 1080)))
-    _record(folder / "still.mp4", _scene(MINUTE, (1920, 1080), is_still=True))
-    _record(folder / "long.mp4", _scene(LATE + 1000, (320, 240)))
+    record(folder / "busy.mp4", _scene(MINUTE, (1920, 1080)))
+    record(folder / "still.mp4", _scene(MINUTE, (1920, 1080), is_still=True))
+    record(folder / "long.mp4", _scene(LATE + 1000, (320, 240)))
     write_video(folder / "clip.mp4", _scene(50, (160, 120)))
     for start in (0, LATE):
         (folder / f"{start}.csv").write_text(f"path,label,start,end\nlong.mp4,walk,{start},{start + 24}\n")

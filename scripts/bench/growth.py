@@ -1,7 +1,6 @@
 """Each question about a recording, at a usual length and at ten times that: by command, and from Python."""
 
 import os
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -17,6 +16,8 @@ import numpy as np
 import jsrda
 from jsrda.video import open_video, write_video
 from scripts.bench.commands import run_command
+from scripts.bench.footage import record
+from scripts.bench.measure import cpu_seconds
 
 MINUTES, FPS, SENSOR_FPS = (2, 20), 25, 10
 TRAINED, OTHERS = ("alba", "amel", "andreas", "chiara"), "[dfhjn]*"
@@ -45,6 +46,8 @@ QUESTIONS = (
     Question("Video, one label", "video", "cam2-{}.mp4"),
     Question("Video, `--window`", "video", "cam2-{}.mp4", WINDOWS),
     Question("With `--all-scores --unknown`", "video", "cam2-{}.mp4", WINDOWS | {"all_scores": True, "unknown": True}),
+    Question("A noisy transport stream at 50 fps, `--window`", "video", "noisy-{}.ts", WINDOWS),
+    Question("A 16-bit stack with a hot spot, `--window`", "video", "hot-{}.npy", WINDOWS),
     Question("Video, `--events`", "video", "cam2-{}.mp4", EVENTS),
     Question("The same from a pipe", "video", "cam2-{}.mkv", EVENTS, piped=True),
     Question("With `--tracks`", "video", "cam2-{}.mp4", EVENTS | {"tracks": "tracks-{}.txt"}),
@@ -69,6 +72,16 @@ def _write_videos(subset: Path, folder: Path) -> None:
                 write_video(folder / f"{camera}-{minutes}.{suffix}", islice(frames, count), FPS)
             boxes = (f"{frame + 1},{frame // 500 + 1},4,4,88,120,1,-1,-1,-1\n" for frame in range(count))
             (folder / f"tracks-{minutes}.txt").write_text("".join(boxes))
+
+
+def _write_other_cameras(folder: Path, minutes: int) -> None:
+    video, random = open_video(folder / f"cam2-{minutes}.mp4"), np.random.default_rng(0)
+    twice = (frame for frame in video.frames() for _ in range(2))
+    noisy = (cv2.add(frame, random.integers(-6, 7, frame.shape, np.int8), dtype=cv2.CV_8U) for frame in twice)
+    record(folder / f"noisy-{minutes}.ts", (cv2.cvtColor(frame, cv2.COLOR_GRAY2RGB) for frame in noisy), 2 * FPS)
+    stack = 7000 + 4 * np.array([*open_video(folder / f"cam2-{minutes}.mp4").frames()], np.uint16)
+    stack[:, :4, :4] = 30_000
+    np.save(folder / f"hot-{minutes}.npy", stack)
 
 
 def _by_cam3(path: Path) -> Path:
@@ -112,12 +125,6 @@ def _fit_models(data: Path, fir: Path, folder: Path) -> dict[str, jsrda.Model]:
     return models
 
 
-def _cpu_seconds(work: Callable[[], object]) -> float:
-    started = time.process_time()
-    work()
-    return time.process_time() - started
-
-
 def _ask(model: jsrda.Model, question: Question, folder: Path, minutes: int) -> None:
     path, options = folder / question.file.format(minutes), dict(question.options)
     if "tracks" in options:
@@ -132,7 +139,7 @@ def _rows(models: dict[str, jsrda.Model], folder: Path) -> Iterator[str]:
     ) -> str:
         command(lengths[0])  # compiles
         short, long = map(command, lengths)
-        calls = ", ".join(f"{_cpu_seconds(partial(call, minutes)):.1f}" for minutes in lengths) if call else "–"
+        calls = ", ".join(f"{cpu_seconds(partial(call, minutes)):.1f}" for minutes in lengths) if call else "–"
         seconds, memory = (
             f"{short.cpu_seconds:.1f}, {long.cpu_seconds:.1f}",
             (short.peak_megabytes, long.peak_megabytes),
@@ -156,9 +163,12 @@ def _rows(models: dict[str, jsrda.Model], folder: Path) -> Iterator[str]:
         lambda minutes: run("adapt", "video.h5", "--pair", *pair(minutes), "--out", "new.h5", "--jobs", 1),
         lambda minutes: jsrda.adapt(models["video"], [pair(minutes)], jobs=1),
     )
-    yield row(
-        "`show --model`", MINUTES, lambda m: run("show", pair(m)[0], "--model", "video.h5", "--out", "a.mp4"), None
-    )
+
+    def show(out: str, minutes: int) -> Any:
+        return run("show", pair(minutes)[0], "--model", "video.h5", "--out", out, "--jobs", 1)
+
+    yield row("`show --model`, an overview", MINUTES, partial(show, "a.png"), None)
+    yield row("`show --model`, a video", MINUTES, partial(show, "a.mp4"), None)
 
 
 def growth() -> None:
@@ -166,6 +176,8 @@ def growth() -> None:
     data, fir = (Path(os.environ[name]).resolve() for name in ("JSRDA_TEST_DATA", "FIR"))
     with TemporaryDirectory() as name:
         _write_videos(data / "ixmas-subset", folder := Path(name))
+        for minutes in MINUTES:
+            _write_other_cameras(folder, minutes)
         _write_joints(data / "nucla-skeletons/skeletons.npz", folder)
         _write_logs(fir, folder)
         print(

@@ -30,9 +30,11 @@ def cost(work: Callable[[], object], repeats: int = 3) -> Cost:
         work()
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        times = []
-        for _ in range(repeats):
-            start = time.process_time()
-            work()
-            times.append(time.process_time() - start)
-    return Cost(min(times), peak / 1e6)
+        least = min(cpu_seconds(work) for _ in range(repeats))
+    return Cost(least, peak / 1e6)
+
+
+def cpu_seconds(work: Callable[[], object]) -> float:
+    started = time.process_time()
+    work()
+    return time.process_time() - started

@@ -44,15 +44,12 @@ def _step(name: str, folder: Path, *arguments: object) -> float:
 
 
 def ixmas() -> None:
-    """JSRDA and its ablations under the published protocol, with the noise control."""
+    """The whole preset: all its methods, protocols and tasks."""
     studio = "dataset.studio={actions: 11, actors: 10, takes: 3, width: 390, height: 291, frames: 75}"
-    common = ("--data", "synthetic", "--set", studio, *PUBLISHED)
+    arguments = ("--config", "ixmas.yaml", "--data", "synthetic", "--set", studio)
     with _scratch("IXMAS's size: 1,650 clips of 390×291") as folder:
-        run_command("check", "--config", "table1.yaml", *common, folder=folder)  # films, which is not part of the cost
-        spent = _step("extract", folder, "extract", "--config", "table1.yaml", *common)
-        for table, methods in (("table1", "jsrda,no-jsrda"), ("table2", "jsrda,no-sfl,no-tdl,no-da,no-jsrda")):
-            arguments = ("--config", f"{table}.yaml", *common, "--set", f"methods={methods}")
-            spent += sum(_step(f"{table}: {command}", folder, command, *arguments) for command in ("train", "eval"))
+        run_command("check", *arguments, folder=folder)  # films, which is not part of the cost
+        spent = sum(_step(command, folder, command, *arguments) for command in ("extract", "train", "eval"))
 
         cache = Cache(folder / ".jsrda/cache")
         clips = [cache.load("trajectories", path.stem) for path in cache.entries("trajectories")]
