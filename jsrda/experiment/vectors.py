@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import clone
 
 from jsrda.encoding import BagEncoder, Encoder
-from jsrda.encoding.together import Together
+from jsrda.encoding.group import EncoderGroup
 from jsrda.experiment.held_rows import HeldRows
 from jsrda.experiment.stored_vectors import StoredVectors
 from jsrda.features.base import ClipRows
@@ -91,11 +91,11 @@ def by_encoder(wanted: Iterable[EncodedClips]) -> list[list[EncodedClips]]:
 
 def encode(rows: HeldRows, wanted: Sequence[EncodedClips], encoders: Sequence[Encoder]) -> list[StoredVectors]:
     """Make and store the vectors of the same clips under several fitted encoders. Each clip is read once."""
-    clips, together = wanted[0].clips, Together(encoders, wanted[0].by.columns)
+    clips, group = wanted[0].clips, EncoderGroup(encoders, wanted[0].by.columns)
     # Unit vectors lose nothing that matters in half precision.
     tables = [np.empty((len(clips), encoder.dimensions), np.float16) for encoder in encoders]
     for row, clip in enumerate(clips):
-        for table, vector in zip(tables, rows.read(clip, together.encode), strict=True):
+        for table, vector in zip(tables, rows.read(clip, group.encode), strict=True):
             table[row] = vector
     made = []
     for each, encoder, table in zip(wanted, encoders, tables, strict=True):

@@ -6,8 +6,8 @@ from sklearn.base import clone
 
 from jsrda.encoding import LLC, Average, Fisher
 from jsrda.encoding.distances import AT_ONCE, measure, padded
+from jsrda.encoding.group import EncoderGroup
 from jsrda.encoding.products import product, widened
-from jsrda.encoding.together import Together
 from jsrda.features.columns import TRAJECTORIES
 from jsrda.store.storage import as_stored
 from tests.encoding.reference import trajectories
@@ -26,7 +26,7 @@ def test_each_encoder_gives_the_vector_that_it_gives_alone(kinds):
     encoders = [clone(kind).fit(own) for kind, own in zip(kinds, clips, strict=True)]
     blocks = [trajectories(1100, seed=50), trajectories(0), trajectories(7, seed=51)]
     alone = [as_stored(encoder).encode(blocks) for encoder in encoders]
-    for vector, expected in zip(Together(encoders, TRAJECTORIES).encode(iter(blocks)), alone, strict=True):
+    for vector, expected in zip(EncoderGroup(encoders, TRAJECTORIES).encode(iter(blocks)), alone, strict=True):
         np.testing.assert_array_equal(vector, expected)
     if kinds is BAGS:
         first, alike, other = (encoders[number]._searchable.index.space for number in (0, 2, 3))

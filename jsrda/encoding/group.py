@@ -10,7 +10,7 @@ from jsrda.encoding.clips import chunks
 from jsrda.features.columns import Columns
 
 
-class Together:
+class EncoderGroup:
     """Fitted encoders of one source. Each gives the vector that it would give alone."""
 
     def __init__(self, encoders: Sequence[Encoder], columns: Columns) -> None:
