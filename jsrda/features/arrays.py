@@ -76,7 +76,7 @@ class Arrays(ArraySource):
         is_sound = []
 
         def blocks() -> Iterator[np.ndarray]:
-            for frames, _ in pieces(mapped):
+            for frames in pieces(mapped):
                 # Small types keep the cache small.
                 kind = frames.dtype.newbyteorder("=") if frames.itemsize < 4 else np.float32
                 with np.errstate(over="ignore"):

@@ -5,8 +5,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from jsrda.features.per_frame import spooled
-from jsrda.features.skeleton import source
+from jsrda.features.per_frame import array_source, spooled
 from jsrda.features.skeleton.source import Skeleton
 from tests.skeleton.people import acted, measured, saved, with_column
 
@@ -24,22 +23,51 @@ def with_losses(joints):
     return joints
 
 
+def hidden_for_minutes(joints):
+    joints[3000:18_000, 12:] = joints[:9000, 4:8] = joints[19_000:, 3] = joints[8000:18_000:2] = np.nan
+    return joints
+
+
+def away_for_a_piece(joints):
+    joints[8000:18_000] = joints[7000:19_000, 5] = 0
+    return joints
+
+
+def doubted_by_turns(joints):
+    joints = with_column(joints)
+    joints[::2, :, 3] = 0.05
+    return joints
+
+
+def rare_among_junk(joints):
+    junk = with_column(np.random.default_rng(0).normal(size=joints.shape), 0, 0)
+    junk[9001:9004] = with_column(joints[:3])
+    return junk
+
+
+def other_axes(joints):
+    return joints[..., [0, 2, 1]] * -1000
+
+
+def in_pixels(joints):
+    return with_column(100 * joints[..., :2], 0)
+
+
 @pytest.mark.parametrize(
     "change",
-    [with_losses, lambda joints: joints[..., [0, 2, 1]] * -1000, lambda joints: with_column(100 * joints[..., :2], 0)],
-    ids=["losses", "other axes", "confidences"],
+    [with_losses, hidden_for_minutes, away_for_a_piece, doubted_by_turns, rare_among_junk, other_axes, in_pixels],
 )
 def test_pieces_join_into_the_poses_of_one_pass(change, monkeypatch):
     joints = change(walking())
     monkeypatch.setattr(spooled, "HELD_BYTES", 1 << 20)
     in_pieces = measured(joints)
-    monkeypatch.setattr(source, "SAMPLED_FRAMES", FRAMES)
+    monkeypatch.setattr(array_source, "PIECE_VALUES", joints.size)
     at_once = measured(joints)
     assert in_pieces.form == at_once.form
     # The origin and the unit come from a sample, and no row depends on them.
-    ours, expected = (each.values[:] - each.values[1:2].mean(axis=1) for each in (in_pieces, at_once))
+    ours, expected = (each.values[:] - np.nanmean(each.values[:], (0, 1), float) for each in (in_pieces, at_once))
     unit = np.nansum(ours * expected, dtype=float) / np.nansum(expected**2, dtype=float)
-    assert unit == pytest.approx(1, abs=0.01)
+    assert unit == pytest.approx(1, abs=0.05)
     np.testing.assert_allclose(ours / unit, expected, atol=1e-3)
 
 

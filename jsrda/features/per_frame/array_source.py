@@ -110,10 +110,9 @@ def whole_array(file: Path) -> np.ndarray:
     return array
 
 
-def pieces(mapped: Mapped, margin: int = 0) -> Iterator[tuple[np.ndarray, slice]]:
-    """Some frames at a time, with `margin` more on each side, and where they lie among those."""
+def pieces(mapped: Mapped) -> Iterator[np.ndarray]:
+    """Some frames at a time."""
     frames = mapped()
-    count, length = len(frames), max(1, 4 * margin, PIECE_VALUES // frames[0].size)
+    count, length = len(frames), max(1, PIECE_VALUES // frames[0].size)
     for first in range(0, count, length):
-        before = min(first, margin)
-        yield (mapped() if first else frames)[first - before : first + length + margin], slice(before, before + length)
+        yield (mapped() if first else frames)[first : first + length]

@@ -18,7 +18,10 @@ class SpooledFrames:
         self._file, self._count = tempfile.TemporaryFile(), 0  # noqa: SIM115
         weakref.finalize(self, self._file.close)
         for block in blocks:
-            self._file.write(np.ascontiguousarray(block).data)
+            try:
+                self._file.write(np.ascontiguousarray(block).data)
+            except OSError as error:  # the file has no name, and the user must know which disk is full
+                raise OSError(error.errno, error.strerror, tempfile.gettempdir()) from None
             self._count, self._shape, self._dtype = self._count + len(block), block.shape[1:], block.dtype
         self._frame_bytes = prod(self._shape) * self._dtype.itemsize
 

@@ -1,7 +1,7 @@
 """The source `skeleton`."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,20 +11,19 @@ import numpy as np
 
 from jsrda.errors import InputError
 from jsrda.features.columns import Columns
-from jsrda.features.per_frame.array_source import ArraySource, Mapped, pieces
+from jsrda.features.per_frame.array_source import ArraySource, Mapped
 from jsrda.features.per_frame.measured import Measured, in_half_precision, steady_times
 from jsrda.features.per_frame.spooled import joined
 from jsrda.features.skeleton.files import joints_in, open_joints
 from jsrda.features.skeleton.gaps import completed, in_long_absence
 from jsrda.features.skeleton.rows import COLUMNS, rows_of
 from jsrda.features.skeleton.settings import SkeletonSettings
-from jsrda.features.skeleton.tracks import SAMPLED_FRAMES, Track, sample_of, track_of
+from jsrda.features.skeleton.tracks import Track, track_of
 from jsrda.features.skeleton.vertical import Habit, habit_of, leanings_of, up_in, with_y_up
 from jsrda.store.registry import storable
 
 SURVEYED_FILES = 100
 LONGEST_GAP = 0.5  # seconds without anybody that are filled in
-MARGIN = 512  # frames on each side of a long file's piece, from which its missed joints may be filled in
 
 
 @storable("skeleton")
@@ -41,9 +40,9 @@ class Skeleton(ArraySource):
         forms, leanings = Counter[str](), []
         for index in np.linspace(0, len(files) - 1, min(len(files), SURVEYED_FILES), dtype=int):
             with suppress(InputError):  # it is reported when it is measured
-                if (track := self._overview(files[index], self._open(files[index]))).form:
+                if (track := self._track(files[index], self._open(files[index]))).form:
                     forms[track.form] += 1
-                    leanings.append(leanings_of(track.poses[track.present]))
+                    leanings.append(leanings_of(track.shown))
         return {"form": max(forms, key=forms.__getitem__, default=None), "habit": habit_of(leanings)._asdict()}
 
     def measure(self, file: Path, fps: float | None) -> Measured:
@@ -57,21 +56,18 @@ class Skeleton(ArraySource):
         return self._measured(name, lambda: joints_in(name, frames), fps)
 
     def _measured(self, file: Path, mapped: Mapped, fps: float | None) -> Measured:
-        overview, times = self._overview(file, mapped), steady_times(count := len(mapped()), fps)
-        up = self._up(file, overview) if overview.form else ""
+        track = self._track(file, mapped)
+        times, up = steady_times(len(track.present), fps), self._up(file, track) if track.form else None
+        absent = in_long_absence(track.present, LONGEST_GAP / times[1])
 
-        def upright(track: Track) -> np.ndarray:
-            if not track.form:
-                return np.full(track.poses.shape, np.nan, np.float32)
-            poses = completed(with_y_up(track.poses, up)).astype(np.float32)
-            poses[in_long_absence(track.present, LONGEST_GAP / times[1])] = np.nan
-            return poses
+        def upright() -> Iterator[np.ndarray]:
+            first = 0
+            for piece in track.poses:
+                poses = (completed(with_y_up(piece, up)) if up else piece).astype(np.float32)
+                poses[absent[first : (first := first + len(piece))]] = np.nan
+                yield poses
 
-        if count <= SAMPLED_FRAMES:
-            return Measured(upright(overview), times, overview.form)
-        return Measured(
-            joined(upright(overview.alike(joints))[own] for joints, own in pieces(mapped, MARGIN)), times, overview.form
-        )
+        return Measured(joined(upright()), times, track.form)
 
     def rows(self, values: np.ndarray, times: np.ndarray) -> np.ndarray:
         return rows_of(values, times)
@@ -90,15 +86,13 @@ class Skeleton(ArraySource):
     def _open(self, file: Path) -> Mapped:
         return open_joints(file, reorder=self._settings.reorder)
 
-    def _overview(self, file: Path, mapped: Mapped) -> Track:
-        """All of a short file, or a sample that shows how to read a long one."""
-        joints = joints if len(joints := mapped()) <= SAMPLED_FRAMES else sample_of(mapped)
-        return track_of(file, joints, self._settings, self.surveyed.get("form"))
+    def _track(self, file: Path, mapped: Mapped) -> Track:
+        return track_of(file, mapped, self._settings, self.surveyed.get("form"))
 
     def _up(self, file: Path, track: Track) -> str:
         if stated := self._settings.up:
-            if stated.endswith("z") and not np.nan_to_num(track.poses[..., 2]).any():
+            if stated.endswith("z") and not np.nan_to_num(track.shown[..., 2]).any():
                 raise InputError(f"{file}: `skeleton.up` is {stated}, but the joints have only x and y")
             return stated
-        leanings = leanings_of(track.poses[track.present])
+        leanings = leanings_of(track.shown)
         return up_in(leanings, Habit(**self.surveyed["habit"]) if self.surveyed else habit_of([leanings]))

@@ -1,5 +1,6 @@
-"""A file's numbers → the body's 19 joints: which order the joints are in, and what the columns hold."""
+"""A file's joints → the body's 19: which order they are in."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,84 +9,41 @@ import numpy as np
 from jsrda.errors import InputError
 from jsrda.features.per_frame.array_source import Mapped, pieces
 from jsrda.features.skeleton import body
-from jsrda.features.skeleton.gaps import interpolated
 from jsrda.features.skeleton.orders import ORDERS, JointOrder, named_order
+from jsrda.features.skeleton.positions import Positions
 from jsrda.features.skeleton.settings import SkeletonSettings
 
-LEAST_CONFIDENCE = 0.1
-FURTHEST = 1e30  # some trackers write float32's largest value for a missed joint
 USUAL_ORDER_LEAD = 1.5  # another order must fit so many times better
-SAMPLED_FRAMES = 8192  # at most
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How the numbers of one file become poses."""
-
-    order: JointOrder
-    dimensions: int
-    least_confidence: float | None
-    origin: np.ndarray  # poses are moved there, since single precision would lose the detail of a distant body
-    height: float
-
-    def placed(self, poses: np.ndarray, positions: np.ndarray) -> "Track":
-        if _lacks_trunk(poses):
-            return _nobody(poses)
-        return Track((poses - self.origin) / self.height, ~np.isnan(positions[..., 0]).all(axis=1), self)
 
 
 @dataclass(frozen=True)
 class Track:
-    poses: np.ndarray  # (frames, 19, 3) in body heights, on the file's axes; NaN only for joints that are never seen
+    poses: Iterator[np.ndarray]  # pieces, (frames, 19, 3), in body heights on the file's axes; NaN: never seen
+    shown: np.ndarray  # some poses of frames in which somebody is seen
     present: np.ndarray  # (frames,) whether anyone is seen
-    reading: Reading | None  # None: nobody is seen, so the file does not show it
-
-    @property
-    def form(self) -> str | None:
-        return _form(self.reading.order, self.reading.dimensions) if self.reading else None
-
-    def alike(self, joints: np.ndarray) -> "Track":
-        """Other frames of the same file."""
-        if not (reading := self.reading):
-            return _nobody(np.full((len(joints), *self.poses.shape[1:]), np.nan))
-        positions = _positions(_sound(joints), reading.dimensions, reading.least_confidence)
-        return reading.placed(_poses(interpolated(positions), reading.order), positions)
+    form: str | None  # None: nobody is seen, so the file does not show it
 
 
-def track_of(file: Path, joints: np.ndarray, settings: SkeletonSettings, usual_form: str | None) -> Track:
+def track_of(file: Path, mapped: Mapped, settings: SkeletonSettings, usual_form: str | None) -> Track:
     """In doubt, a file has the form that is usual in its dataset."""
-    orders = _possible_orders(file, joints.shape[1], settings)
+    orders = _possible_orders(file, mapped().shape[1], settings)
     orders.sort(key=lambda order: usual_form not in (_form(order, 2), _form(order, 3)))
     from_pictures = orders[0].from_pictures and usual_form != _form(orders[0], 3)
-    columns = _columns_of(joints := _sound(joints), settings.third, from_pictures)
-    filled = interpolated(positions := _positions(joints, *columns))
-    candidates = [(order, _poses(filled, order)) for order in orders]
-    order, poses = candidates[0]
-    for rival in candidates[1:]:
+    positions = Positions(mapped, settings.third, from_pictures)
+    filled, is_shown = positions.sample()
+    readings = [(order, _poses(filled, order)) for order in orders]
+    order, poses = readings[0]
+    for rival in readings[1:]:
         if _misfit(rival[1]) * USUAL_ORDER_LEAD < _misfit(poses):
             order, poses = rival
-    if not (height := body.body_height(poses)) or _lacks_trunk(poses):
-        return _nobody(poses)
-    return Reading(order, *columns, np.nanmean(poses[0], axis=0), height).placed(poses, positions)
-
-
-def sample_of(mapped: Mapped) -> np.ndarray:
-    """Frames with any joint, spread evenly over a long file, however rarely it shows somebody."""
-    sample, stride, count = np.array(mapped()[:0], float), 1, 0
-    for joints, _ in pieces(mapped):
-        shown = joints[_is_given(_sound(joints)).any(axis=1)]
-        sample, count = np.concatenate([sample, shown[-count % stride :: stride]]), count + len(shown)
-        while len(sample) > SAMPLED_FRAMES:
-            sample, stride = sample[::2], stride * 2
-    return sample if count else np.array(mapped()[:1])
-
-
-def _nobody(poses: np.ndarray) -> Track:
-    return Track(poses, np.zeros(len(poses), bool), None)
-
-
-def _lacks_trunk(poses: np.ndarray) -> bool:
-    return bool(np.isnan(poses[0, [body.NECK, body.PELVIS]]).all())
+    height = body.body_height(poses)
+    if not height or np.isnan(poses[0, [body.NECK, body.PELVIS]]).all():
+        nothing = (np.full((len(piece), *poses.shape[1:]), np.nan) for piece in pieces(mapped))
+        return Track(nothing, poses[:0], np.zeros_like(positions.present), None)
+    # Moved to the origin, since single precision would lose the detail of a body that is far from it.
+    origin = np.nanmean(poses[0], axis=0)
+    placed = ((_poses(piece, order) - origin) / height for piece in positions)
+    return Track(placed, (poses[is_shown] - origin) / height, positions.present, _form(order, positions.dimensions))
 
 
 def _form(order: JointOrder, dimensions: int) -> str:
@@ -101,55 +59,6 @@ def _possible_orders(file: Path, count: int, settings: SkeletonSettings) -> list
         return orders
     known = ", ".join(f"{name} ({len(order.joints)})" for name, order in ORDERS.items())
     raise InputError(f"{file}: it has {count} joints, unlike {known}; list their names in `skeleton.joints`")
-
-
-def _sound(joints: np.ndarray) -> np.ndarray:
-    joints = np.asarray(joints, float)
-    return np.where(np.abs(joints) < FURTHEST, joints, np.nan)
-
-
-def _is_blank(joints: np.ndarray) -> np.ndarray:
-    return (joints[..., :2] == 0).all(axis=2) | (joints[..., :2] == -1).all(axis=2)
-
-
-def _is_given(joints: np.ndarray) -> np.ndarray:
-    return ~_is_blank(joints) & ~np.isnan(joints[..., :2]).any(axis=2)
-
-
-def _columns_of(joints: np.ndarray, third: str | None, from_pictures: bool) -> tuple[int, float | None]:
-    """Whether the joints lie in 2 or 3 dimensions, and the confidence under which one is missed, if they have any."""
-    usable = joints[~_is_blank(joints) & ~np.isnan(joints[..., :3]).any(axis=2)]
-    columns = joints.shape[2]
-    is_flat = columns == 2 or not len(usable) or np.ptp(usable[:, 2]) == 0
-    if columns == 3 and not is_flat:
-        is_flat = third == "confidence" if third else _ends_in_confidence(usable, from_pictures)
-    dimensions = 2 if is_flat else 3
-    if columns > dimensions and len(usable) and (highest := usable[:, -1].max()) > 0:
-        return dimensions, LEAST_CONFIDENCE * (100 if highest > 10 else 1)  # some give percentages
-    return dimensions, None
-
-
-def _positions(joints: np.ndarray, dimensions: int, least_confidence: float | None) -> np.ndarray:
-    """(frames, joints, 3) with NaN for missed joints."""
-    positions, blank = np.zeros((*joints.shape[:2], 3)), _is_blank(joints)
-    positions[..., :dimensions] = joints[..., :dimensions]
-    if dimensions == 3:
-        blank &= joints[..., 2] == joints[..., 0]
-    missed = blank | np.isnan(positions).any(axis=2)
-    if least_confidence:
-        missed |= joints[..., -1] < least_confidence
-    positions[missed] = np.nan
-    return positions
-
-
-def _ends_in_confidence(points: np.ndarray, from_pictures: bool) -> bool:
-    """Whether (n, 3) points are pixels, or shares of a picture, beside a column that is too small to be depth."""
-    lowest, highest = points.min(axis=0), points.max(axis=0)
-    if lowest[2] < 0:
-        return False
-    if (highest - lowest)[:2].max() > 20:
-        return bool(highest[2] <= (100 if from_pictures else 10))
-    return from_pictures and bool(lowest.min() > -1.5 and highest[:2].max() < 2.5 and highest[2] < 1.2)
 
 
 def _poses(positions: np.ndarray, order: JointOrder) -> np.ndarray:
