@@ -18,7 +18,7 @@ from jsrda.inference.events import EventFinder
 from jsrda.inference.question import Question
 from jsrda.inference.windows import Window
 from jsrda.methods import Method
-from jsrda.parallel.scheduler import Scheduler
+from jsrda.parallel.scheduler import ONE_CORE, Scheduler
 from jsrda.records import NO_MOTION, UNKNOWN, Label
 from jsrda.store.own_files import MODEL_FILE
 from jsrda.store.storage import Unreadable, new_stored, open_stored
@@ -89,16 +89,11 @@ class Model:
         Raises InputError at the first unreadable clip. Its `labels` are the answers up to there, including those for
         what decodes of a damaged recording.
         """
-        options: dict[str, Any] = {
-            "events": events,
-            "threshold": threshold,
-            "all_scores": all_scores,
-            "unknown": unknown,
-            "jobs": jobs,
-        }
+        files = (Path(path) if path else None for path in (boxes, tracks))
+        question = Question(Window.parse(window, step), events, threshold, all_scores, unknown, fps, *files)
         labels: list[Label] = []
         try:
-            labels.extend(self.stream(paths, window, step, fps=fps, boxes=boxes, tracks=tracks, **options))
+            labels.extend(self._labels(paths, question, Scheduler(jobs)))
         except InputError as error:
             error.labels = labels
             raise
@@ -117,12 +112,14 @@ class Model:
         all_scores: bool = False,
         unknown: bool = False,
         tracks: str | Path | None = None,
-        jobs: int | None = 1,
     ) -> Iterator[Label]:
         """The labels of `predict`, each as soon as it is known. The input is read only as they are asked for."""
         files = (Path(path) if path else None for path in (boxes, tracks))
         question = Question(Window.parse(window, step), events, threshold, all_scores, unknown, fps, *files)
-        for answer in answers(self, paths, question, Scheduler(jobs)):
+        yield from self._labels(paths, question, ONE_CORE)  # workers would outlive a caller who stops asking
+
+    def _labels(self, paths: Any, question: Question, scheduler: Scheduler) -> Iterator[Label]:
+        for answer in answers(self, paths, question, scheduler):
             if isinstance(answer, InputError):
                 raise answer
             yield answer

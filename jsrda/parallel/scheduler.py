@@ -17,6 +17,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from multiprocessing.context import BaseContext
+from numbers import Integral
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -62,6 +63,10 @@ class Scheduler:
     jobs: int | None = None  # None: the cores that this process may use
     address: str | None = None  # of a dask.distributed scheduler
     progress: bool = False
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and not (isinstance(self.jobs, Integral) and self.jobs >= 1):
+            raise InputError(f"jobs: give a number of processes from 1, or None for all cores, not {self.jobs!r}")
 
     def map(
         self,

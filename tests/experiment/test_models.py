@@ -1,5 +1,6 @@
 """fit, predict, and the model file."""
 
+import multiprocessing
 import shutil
 from pathlib import Path
 
@@ -44,6 +45,19 @@ def test_predict_takes_more_processes_only_when_asked(studio, model, monkeypatch
     monkeypatch.setattr(relay, "local_pool", lambda workers, work: pools.append(workers) or pool(workers, work))
     assert model.predict(clips) == model.predict(clips, jobs=2)
     assert pools == [2]
+
+
+def test_no_worker_outlives_an_unreadable_clip(studio, model):
+    Path("text.avi").write_text("no video")
+    with pytest.raises(api.InputError, match=r"text\.avi") as kept:
+        model.predict(["text.avi", *studio.glob("*/*_b.avi")], jobs=2)
+    assert (kept.value.labels, multiprocessing.active_children()) == ([], [])
+
+
+@pytest.mark.parametrize("jobs", [0, -1, 2.5, "2"])
+def test_jobs_must_be_a_count(model, jobs):
+    with pytest.raises(api.InputError, match="or None for all cores"):
+        model.predict("any.avi", jobs=jobs)
 
 
 @pytest.mark.parametrize(("window", "step", "spans"), [(30, None, 15), ("1s", 40, 40), (500, None, 250)])
