@@ -106,9 +106,11 @@ def resample(source: Plane, target: Plane, bands: Pointer, plan: Pointer, scratc
                     line[x] = total.value
             for x in target.blocks():
                 band, sums = bands + (across + x // LANES * across_length), [Variable(0) for _ in between]
-                with when(source.width > target.width * int(HAS_AVX512)):
+                if not HAS_AVX512:
                     _add_across(sums, between, band, across_length, is_diagonal=False)
-                if HAS_AVX512:
+                else:
+                    with when(source.width > target.width):
+                        _add_across(sums, between, band, across_length, is_diagonal=False)
                     with when(source.width <= target.width):
                         _add_across(sums, between, band, across_length, is_diagonal=True)
                 for row, total in enumerate(sums):
