@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from jsrda.lanes import LANES, kernel, steps, traced, when
+from jsrda.lanes import LANES, REGISTER_LANES, kernel, steps, traced, when
 from jsrda.trajectories.median import median_filter
 from jsrda.trajectories.planes import Plane, correlate, gaussian, neighbours, replicate_ends
 from jsrda.trajectories.refinement import COEFFICIENTS, refine
@@ -30,8 +30,8 @@ def _expand(frame: Any, full: Any, level: Any, bands: Any, plan: Any, resized: A
     between = Plane(scratch, level, 3, scratch=True)
     for y in steps(0, image.height, 2):
         rows = [image.row(image.replicated(y + offset)) for offset in range(-_FIT_RADIUS, _FIT_RADIUS + 2)]
-        for x in image.blocks():
-            column = [row[x] for row in rows]
+        for x in image.registers():
+            column = [row.load(x) for row in rows]
             for offset in range(2):
                 for line, taps in zip(between.rows(offset), (smooth, slope, curve), strict=True):
                     line[x] = correlate(column[offset : offset + len(taps)], taps)
@@ -39,13 +39,13 @@ def _expand(frame: Any, full: Any, level: Any, bands: Any, plan: Any, resized: A
             for line in between.rows(offset):
                 replicate_ends(line, image.width)
         for offset in steps(0, 2):
-            for x in image.blocks():
+            for x in image.registers():
                 for line, outputs in zip(
                     between.rows(offset),
                     ({0: slope, 2: curve}, {1: smooth, 4: slope}, {3: smooth}),
                     strict=True,
                 ):
-                    values = neighbours(line, x, _FIT_RADIUS)
+                    values = neighbours(line, x, _FIT_RADIUS, REGISTER_LANES)
                     for channel, taps in outputs.items():
                         expansion.row(y + offset, channel)[x] = correlate(values, taps)
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from jsrda.lanes import LANES, Pointer, Variable, maximum, minimum, select, steps, when
+from jsrda.lanes import REGISTER, REGISTER_LANES, Pointer, Variable, maximum, minimum, select, steps, when
 from jsrda.trajectories.planes import Plane, neighbours
 from jsrda.trajectories.tiles import Tiles
 
@@ -45,8 +45,8 @@ def median_filter(source: Plane, target: Plane, tiles: Tiles, scratch: Pointer) 
     for channel in steps(0, source.channels):
         for y in steps(-4, source.height, 2):
             new_rows = [source.row(source.replicated(y + offset), channel) for offset in (2, 3)]
-            for x in source.blocks():
-                moves, medians = tiles.moves(x, y), [Variable(0), Variable(0)]
+            for x in source.registers():
+                moves, medians = tiles.moves(x, y), [Variable(0, REGISTER), Variable(0, REGISTER)]
                 for row in 4, 5:
                     target.row(y + row, channel).prefetch(x)
                 with when(moves | tiles.moves(x, y + 4)):
@@ -57,13 +57,13 @@ def median_filter(source: Plane, target: Plane, tiles: Tiles, scratch: Pointer) 
 
 def _round(new_rows: list[Pointer], x: Any, y: Any, scratch: Pointer) -> tuple[Any, Any]:
     kept = scratch + x * _KEPT_VECTORS
-    alternate = kept + (15 + 5 * (y // 2 & 1)) * LANES
-    fourth, last = (_sorted_five(neighbours(row, x, 2)) for row in new_rows)
-    lower_pair = _merged([kept[(10 + rank) * LANES] for rank in range(5)], fourth)
-    middle_six = _merged([kept[rank * LANES] for rank in range(10)], lower_pair)[7:13]
-    top = [alternate[rank * LANES] for rank in range(5)]
+    alternate = kept + (15 + 5 * (y // 2 & 1)) * REGISTER_LANES
+    fourth, last = (_sorted_five(neighbours(row, x, 2, REGISTER_LANES)) for row in new_rows)
+    lower_pair = _merged([kept.load((10 + rank) * REGISTER_LANES) for rank in range(5)], fourth)
+    middle_six = _merged([kept.load(rank * REGISTER_LANES) for rank in range(10)], lower_pair)[7:13]
+    top = [alternate.load(rank * REGISTER_LANES) for rank in range(5)]
     for rank, value in enumerate(lower_pair + last):
-        kept[rank * LANES] = value
+        kept[rank * REGISTER_LANES] = value
     for rank, value in enumerate(fourth):
-        alternate[rank * LANES] = value
+        alternate[rank * REGISTER_LANES] = value
     return _median(middle_six, top), _median(middle_six, last)

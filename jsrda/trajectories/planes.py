@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from jsrda.lanes import LANES, VECTOR, Pointer, clamp, round_up, shuffle, steps, straddle
+from jsrda.lanes import HAS_AVX512, LANES, REGISTER_LANES, VECTOR, Pointer, clamp, round_up, shuffle, steps, straddle
 from jsrda.trajectories.constants import GRID_PITCH, MOST_LEVELS, PATCH
 
 WIDTH, HEIGHT, STRIDE, ORIGIN, FIRST_CELL = range(5)
@@ -60,6 +60,10 @@ class Plane:
     def blocks(self) -> Iterator[Any]:
         return steps(0, self.width, LANES)
 
+    def registers(self) -> Iterator[Any]:
+        """The same columns, a register at a time: for loops that hold more vectors than would fit as blocks."""
+        return steps(0, self.stride - LANES, REGISTER_LANES)
+
 
 def columns_from(x: Any) -> Any:
     return x.to(VECTOR) + list(range(LANES))
@@ -71,9 +75,11 @@ def replicate_ends(row: Pointer, width: Any) -> None:
     row[width] = shuffle([row.read(width - 1, 1)], [0] * half)
 
 
-def neighbours(row: Pointer, x: Any, radius: int) -> list[Any]:
-    """The vectors at x − radius … x + radius. Shifting three aligned loads beats loads that straddle cache lines."""
-    return shifted([row[x - LANES], row[x], row[x + LANES]], radius)
+def neighbours(row: Pointer, x: Any, radius: int, lanes: int = LANES) -> list[Any]:
+    """The vectors at x − radius … x + radius."""
+    if HAS_AVX512:  # shifting three aligned loads beats loads that all straddle cache lines
+        return shifted([row[x - LANES], row[x], row[x + LANES]], radius)
+    return [(row + x).read(shift, lanes) for shift in range(-radius, radius + 1)]
 
 
 def shifted(vectors: Sequence[Any], radius: int) -> list[Any]:

@@ -6,7 +6,7 @@ together, so that the smoothing reads them at fixed offsets. Those of a still ti
 
 from typing import Any
 
-from jsrda.lanes import LANES, VECTOR, Pointer, clamp, maximum, minimum, select, steps, traced, when
+from jsrda.lanes import LANES, REGISTER_LANES, VECTOR, Pointer, clamp, maximum, minimum, select, steps, traced, when
 from jsrda.trajectories.planes import Plane, columns_from, correlate, gaussian, shifted
 from jsrda.trajectories.resampling import sample
 from jsrda.trajectories.tiles import TILE_ROWS, Tiles
@@ -81,11 +81,14 @@ class _Equations:
         rings, window = [self._ring(y) for y in tops], gaussian(_RADIUS)
         for x in self._tiles.moving_blocks(top):
             sources = [self._tile(ring, x, y) for ring, y in zip(rings, tops, strict=True)]
-            for start in steps(0, _TILE, TILE_ROWS * LANES):
-                column = [(source + start)[row * LANES] for source in sources for row in range(TILE_ROWS)]
-                for row in range(TILE_ROWS):
-                    centre = _REACH * TILE_ROWS + row
-                    self._sums[start + row * LANES] = correlate(column[centre - _RADIUS : centre + _RADIUS + 1], window)
+            for channel in steps(0, _TILE, TILE_ROWS * LANES):
+                for start in steps(channel, channel + LANES, REGISTER_LANES):
+                    column = [(source + start).load(row * LANES) for source in sources for row in range(TILE_ROWS)]
+                    for row in range(TILE_ROWS):
+                        centre = _REACH * TILE_ROWS + row
+                        self._sums[start + row * LANES] = correlate(
+                            column[centre - _RADIUS : centre + _RADIUS + 1], window
+                        )
             for row in range(TILE_ROWS):
                 xx, yy, xy, target_x, target_y = (self._sums[line * LANES] for line in range(row, _LINES, TILE_ROWS))
                 inverse = 1 / (maximum(xx * yy - xy * xy, 0) + _REGULARISER)
