@@ -1,12 +1,13 @@
 """A .npy file, or Northwestern-UCLA's JSON → the numbers of each joint in each frame."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from jsrda.errors import InputError
-from jsrda.features.per_frame.array_source import Mapped, whole_array
+from jsrda.features.per_frame.array_source import PIECE_VALUES, Mapped, whole_array
 from jsrda.features.skeleton.body import lengths
 from jsrda.filenames import NUMA_SKELETON
 from jsrda.video.source import naming_errors
@@ -18,11 +19,13 @@ SEAM = 3  # usual steps: the jump from an action's end back to its start is long
 
 def open_joints(file: Path, *, reorder: bool) -> Mapped:
     """(frames, joints, 2 to 4) numbers."""
-    if file.suffix.lower() != ".json":
-        return lambda: joints_in(file, whole_array(file))
-    joints = joints_in(file, _read_json(file))
-    joints = in_recorded_order(joints) if reorder and NUMA_SKELETON.fullmatch(file.stem) else joints
-    return lambda: joints
+    is_json = file.suffix.lower() == ".json"
+    joints = joints_in(file, _read_json(file) if is_json else whole_array(file))
+    if reorder and is_json and NUMA_SKELETON.fullmatch(file.stem):
+        joints = in_recorded_order(joints)
+    if is_json or joints.size <= PIECE_VALUES:
+        return partial(np.asarray, joints)
+    return lambda: joints_in(file, whole_array(file))
 
 
 def joints_in(file: Path, array: np.ndarray) -> np.ndarray:
