@@ -55,7 +55,7 @@ QUESTIONS = (
     Question("Sensor log, `--events`", "heat", "log-{}.csv", EVENTS, minutes=(20, 200)),
     Question("Skeletons, `--window`", "skeleton", "joints-{}.npy", WINDOWS, minutes=(20, 200)),
     Question("Arrays, `--window`", "arrays", "joints-{}.npy", WINDOWS, minutes=(20, 200)),
-    Question("Network, `--window 10s`", "network", "cam2-{}.mp4", {"window": "10s"}),
+    Question("Network, `--window 10s --step 20s`", "network", "cam2-{}.mp4", {"window": "10s", "step": "20s"}),
 )
 
 

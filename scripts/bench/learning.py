@@ -58,7 +58,8 @@ def _works(data: Path, fir: Path, folder: Path) -> Iterator[Work]:
     videos = [_videos(data / "ixmas-subset", folder, every) for every in SHARES]
     yield work("`fit` on trajectories: 36, 360 clips", "fit", videos)
     if find_spec("transformers"):
-        yield work("`fit` on `network`: the same clips", "fit", videos, features=["network"])
+        fewer = [_videos(data / "ixmas-subset", folder, 5 * every) for every in SHARES]
+        yield work("`fit` on `network`: 8, 72 clips", "fit", fewer, features=["network"])
     joints = [_joints(data / "nucla-skeletons/skeletons.npz", folder, every) for every in SHARES]
     for source in "skeleton", "arrays":
         yield work(f"`fit` on `{source}`: 139, 1,389 sequences", "fit", joints, features=[source])
