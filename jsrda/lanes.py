@@ -211,7 +211,7 @@ def call(name: str, *operands: Any) -> Any:
 
 
 def apply(name: str, value: Any, *others: Any) -> Any:
-    """One of LLVM's functions of floats or vectors: fabs, sqrt, floor, rint or fmuladd."""
+    """One of LLVM's functions of floats or vectors: fabs, sqrt, floor, rint, minnum or fmuladd."""
     kind = value.raw.type
     return call(f"llvm.{name}.{f'v{kind.count}' if _is_vector(kind) else ''}f32", value, *others)
 

@@ -1,7 +1,7 @@
 """The vector instructions of the nearest-word search.
 
-Rows and words are rounded to 8-bit integers. With VNNI a 32-bit lane holds four of them; on any other processor it
-holds one, as a float. Both sum exactly, so the products are the same.
+Rows and words are rounded to 8-bit integers. With VNNI a 32-bit lane holds four of them, with plain AVX2 two, and
+on any other processor one, as a float. All sum exactly, so the products are the same.
 """
 
 import math
@@ -32,21 +32,34 @@ from jsrda.lanes import (
 )
 
 _VNNI = ("+avx512vnni" if HAS_AVX512 else "+avxvnni") in CPU_FEATURES
-ROW_TYPE, WORD_TYPE, PER_LANE = (np.int8, np.uint8, 4) if _VNNI else (np.float32, np.float32, 1)
+PER_LANE = 4 if _VNNI else 2 if "+avx2" in CPU_FEATURES and not HAS_AVX512 else 1
+ROW_TYPE, WORD_TYPE = {4: (np.int8, np.uint8), 2: (np.int16, np.int16), 1: (np.float32, np.float32)}[PER_LANE]
 # VNNI wants one side unsigned, so words are stored with this added.
 WORD_OFFSET = 128
 # A tile's sums fill the registers: 24 of 32, or 12 of 16.
 TILE_ROWS, TILE_WORDS = 6, 64 if HAS_AVX512 else 2 * REGISTER_LANES
 MASK_BITS = 64
 
-_LANE = INT32 if _VNNI else FLOAT
+_LANE = INT32 if PER_LANE > 1 else FLOAT
 _ZEROS = Value(ir.VectorType(_LANE, REGISTER_LANES)(None))
 
 
 def _accumulate(sums: Any, words: Any, row: Any) -> Any:
     if _VNNI:
         return call(f"llvm.x86.avx512.vpdpbusd.{32 * REGISTER_LANES}", sums, words, row)
+    if PER_LANE == 2:
+        return Value(emit().add(sums.raw, _pair_products(words, row.to(sums.raw.type))))
     return apply("fmuladd", words, row, sums)
+
+
+def _pair_products(words: Any, row: Any) -> Any:
+    """In each lane, the sum of the products of its two halves."""
+    from numba.core import cgutils
+
+    builder, halves = emit(), ir.VectorType(ir.IntType(16), 2 * REGISTER_LANES)
+    kind = ir.FunctionType(words.raw.type, [halves, halves])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx2.pmadd.wd")
+    return builder.call(function, [builder.bitcast(each.raw, halves) for each in (words, row)])
 
 
 @traced
@@ -77,7 +90,7 @@ def score_tile(
             product = builder.fmul(builder.fsub(product, offset), builder.fmul(scale, terms.load(first + j).raw))
             score = Value(builder.fadd(product, terms.row(1).load(first + j).raw))
             scores.row(row + i)[first + j] = score
-            least[j] = minimum(score, least.load(j))
+            least[j] = apply("minnum", score, least.load(j))  # `minimum` would become a masked store, slow on AVX2
 
 
 @traced
@@ -93,7 +106,7 @@ def multiply_some(rows: Any, row: Any, words: Any, chosen: Any, first: Any, last
 
 
 def _as_floats(sums: Any) -> Any:
-    return emit().sitofp(sums.raw, REGISTER) if _VNNI else sums.raw
+    return emit().sitofp(sums.raw, REGISTER) if PER_LANE > 1 else sums.raw
 
 
 @traced

@@ -16,7 +16,7 @@ test_fisher.test_gradients_follow_their_equation.hypothesis.inner_test(count=200
 """
 
 
-@pytest.mark.parametrize("features", ["", "+avx2,+fma,+avxvnni", "+avx2,+fma,+avx512f"])
+@pytest.mark.parametrize("features", ["", "+avx2,+fma", "+avx2,+fma,+avxvnni", "+avx2,+fma,+avx512f"])
 def test_kernels_are_right_with_other_instructions(features, request):
     if features and not set(features.split(",")) <= set(get_host_cpu_features().split(",")):
         pytest.skip(f"this processor cannot run {features}")
