@@ -44,9 +44,9 @@ def _step(name: str, folder: Path, *arguments: object) -> float:
 
 
 def ixmas() -> None:
-    """The whole preset: all its methods, protocols and tasks."""
+    """The preset of the paper's first table, with all its methods, protocols and tasks."""
     studio = "dataset.studio={actions: 11, actors: 10, takes: 3, width: 390, height: 291, frames: 75}"
-    arguments = ("--config", "ixmas.yaml", "--data", "synthetic", "--set", studio)
+    arguments = ("--config", "table1.yaml", "--data", "synthetic", "--set", studio)
     with _scratch("IXMAS's size: 1,650 clips of 390×291") as folder:
         run_command("check", *arguments, folder=folder)  # films, which is not part of the cost
         spent = sum(_step(command, folder, command, *arguments) for command in ("extract", "train", "eval"))
