@@ -168,12 +168,9 @@ class Pointer:
 
     def prefetch(self, offset: Any) -> None:
         """Start to fetch an element's cache line. Any address will do."""
-        from numba.core import cgutils
-
         address = (self + offset).view(ir.IntType(8)).raw
-        kind = ir.FunctionType(ir.VoidType(), [address.type, INT32, INT32, INT32])
-        function = cgutils.get_or_insert_function(emit().module, kind, "llvm.prefetch.p0")
-        emit().call(function, [address, INT32(0), INT32(2), INT32(1)])  # to read data, into the second level
+        # To read data, into the second level.
+        call_llvm("llvm.prefetch.p0", ir.VoidType(), address, INT32(0), INT32(2), INT32(1))
 
     def item(self, offset: Any) -> Any:
         return Value(emit().load((self + offset).raw))
@@ -201,13 +198,18 @@ class Variable:
         emit().store(value.raw, self._slot)
 
 
-def call(name: str, *operands: Any) -> Any:
-    """An LLVM intrinsic whose operands and result are all of one type."""
+def call_llvm(name: str, result: Any, *raws: Any) -> Any:
+    """An LLVM intrinsic of any signature, on bare LLVM values."""
     from numba.core import cgutils
 
+    kind = ir.FunctionType(result, [raw.type for raw in raws])
+    return emit().call(cgutils.get_or_insert_function(emit().module, kind, name), raws)
+
+
+def call(name: str, *operands: Any) -> Any:
+    """An LLVM intrinsic whose operands and result are all of one type."""
     raws = _common(*operands)
-    kind = ir.FunctionType(raws[0].type, [raw.type for raw in raws])
-    return Value(emit().call(cgutils.get_or_insert_function(emit().module, kind, name), raws))
+    return Value(call_llvm(name, raws[0].type, *raws))
 
 
 def apply(name: str, value: Any, *others: Any) -> Any:
@@ -240,12 +242,8 @@ def shuffle(vectors: Sequence[Any], lanes: Sequence[int]) -> Any:
 
 def permute(vector: Any, lanes: Any) -> Any:
     """`shuffle` with lanes that are known only at run time, as floats. It needs AVX-512."""
-    from numba.core import cgutils
-
     places = emit().fptosi(lanes.raw, ir.VectorType(INT32, LANES))
-    kind = ir.FunctionType(VECTOR, [VECTOR, places.type])
-    function = cgutils.get_or_insert_function(emit().module, kind, "llvm.x86.avx512.permvar.sf.512")
-    return Value(emit().call(function, [vector.raw, places]))
+    return Value(call_llvm("llvm.x86.avx512.permvar.sf.512", VECTOR, vector.raw, places))
 
 
 def straddle(first: Any, second: Any, start: int) -> Any:

@@ -23,6 +23,7 @@ from jsrda.lanes import (
     Variable,
     apply,
     call,
+    call_llvm,
     emit,
     fold,
     minimum,
@@ -54,12 +55,8 @@ def _accumulate(sums: Any, words: Any, row: Any) -> Any:
 
 def _pair_products(words: Any, row: Any) -> Any:
     """In each lane, the sum of the products of its two halves."""
-    from numba.core import cgutils
-
-    builder, halves = emit(), ir.VectorType(ir.IntType(16), 2 * REGISTER_LANES)
-    kind = ir.FunctionType(words.raw.type, [halves, halves])
-    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx2.pmadd.wd")
-    return builder.call(function, [builder.bitcast(each.raw, halves) for each in (words, row)])
+    halves = (emit().bitcast(each.raw, ir.VectorType(ir.IntType(16), 2 * REGISTER_LANES)) for each in (words, row))
+    return call_llvm("llvm.x86.avx2.pmadd.wd", words.raw.type, *halves)
 
 
 @traced

@@ -20,6 +20,10 @@ class Surroundings(NamedTuple):
 ALONE = Surroundings(0, np.array(np.nan), np.zeros(3), np.empty((1, 0, 4)))
 
 
+def shows_anyone(positions: np.ndarray) -> np.ndarray:
+    return ~np.isnan(positions[..., 0]).all(axis=1)
+
+
 def surroundings_of(pieces: Iterable[np.ndarray]) -> list[Surroundings]:
     found, sightings = [ALONE], []
     for positions in pieces:
@@ -57,7 +61,7 @@ def interpolated(positions: np.ndarray, around: Surroundings = ALONE) -> np.ndar
 
 def _along_path(positions: np.ndarray, around: Surroundings) -> np.ndarray:
     """(frames, joints + 1, 3): each joint's place beside the body's path, and then that path."""
-    present = ~np.isnan(positions[..., 0]).all(axis=1)
+    present = shows_anyone(positions)
     # The centre of the joints in view would jump whenever one is lost, so add up their moves instead.
     moves = np.diff(positions[present], axis=0, prepend=np.broadcast_to(around.latest, positions[:1].shape))
     moves = np.nansum(moves, axis=1) / np.maximum((~np.isnan(moves)).sum(axis=1), 1)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from jsrda.features.per_frame.array_source import Mapped, pieces
-from jsrda.features.skeleton.gaps import ALONE, interpolated, surroundings_of
+from jsrda.features.skeleton.gaps import ALONE, interpolated, shows_anyone, surroundings_of
 
 LEAST_CONFIDENCE = 0.1
 FURTHEST = 1e30  # some trackers write float32's largest value for a missed joint
@@ -21,10 +21,10 @@ class Positions:
         self._only, self._surroundings = None, [ALONE]
         if len(extremes) == 1:
             (seen,) = self._seen()
-            self._only, self.present = interpolated(seen), _shows_anyone(seen)
+            self._only, self.present = interpolated(seen), shows_anyone(seen)
         else:
             self._surroundings = surroundings_of(self._seen())
-            self.present = np.concatenate([*map(_shows_anyone, self._seen())])
+            self.present = np.concatenate([*map(shows_anyone, self._seen())])
 
     def __iter__(self) -> Iterator[np.ndarray]:
         return map(interpolated, self._seen(), self._surroundings) if self._only is None else iter([self._only])
@@ -57,10 +57,6 @@ class Positions:
                 missed |= joints[..., -1] < self._least_confidence
             positions[missed] = np.nan
             yield positions
-
-
-def _shows_anyone(positions: np.ndarray) -> np.ndarray:
-    return ~np.isnan(positions[..., 0]).all(axis=1)
 
 
 def _is_blank(joints: np.ndarray) -> np.ndarray:
