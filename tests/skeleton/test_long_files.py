@@ -67,7 +67,8 @@ def test_pieces_join_into_the_poses_of_one_pass(change, monkeypatch):
     # The origin and the unit come from a sample, and no row depends on them.
     ours, expected = (each.values[:] - np.nanmean(each.values[:], (0, 1), float) for each in (in_pieces, at_once))
     unit = np.nansum(ours * expected, dtype=float) / np.nansum(expected**2, dtype=float)
-    assert unit == pytest.approx(1, abs=0.05)
+    # One pass also counts the poses that it makes up for a long absence, which the sample leaves out.
+    assert unit == pytest.approx(1, abs=0.05 if change in (hidden_for_minutes, away_for_a_piece) else 0.01)
     np.testing.assert_allclose(ours / unit, expected, atol=1e-3)
 
 
